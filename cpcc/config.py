@@ -1,0 +1,175 @@
+"""Every setting, defined once. Recipes, flags and sweeps all set the keys of `Config`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
+
+from cpcc.model.registry import SYSTEMS
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Size(Settings):
+    width: Annotated[int, Field(gt=0, multiple_of=2)]
+    heads: PositiveInt
+    feed_forward: PositiveInt
+    layers: PositiveInt
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
+        return self
+
+
+SIZES = {
+    "tiny": Size(width=128, heads=4, feed_forward=512, layers=2),
+    "small": Size(width=256, heads=4, feed_forward=1024, layers=3),
+    "base": Size(width=512, heads=8, feed_forward=2048, layers=6),
+    "big": Size(width=1024, heads=16, feed_forward=4096, layers=6),
+}
+
+
+def _one_of(names: dict[str, Any], name: str) -> str:
+    if name not in names:
+        raise ValueError(f"'{name}' is not one of {', '.join(names)}")
+    return name
+
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+Language = Annotated[str, StringConstraints(to_lower=True, pattern="^[a-zA-Z]{2,3}$")]
+Direction = Annotated[str, StringConstraints(to_lower=True, pattern="^[a-zA-Z]{2,3}-[a-zA-Z]{2,3}$")]
+Paths = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+SystemName = Annotated[str, AfterValidator(lambda name: _one_of(SYSTEMS, name))]
+NamedSize = Annotated[Size, BeforeValidator(lambda v: SIZES[_one_of(SIZES, v)] if isinstance(v, str) else v)]
+LatentName = Literal["role", "coherence", "consistency"]
+
+
+class DataConfig(Settings):
+    languages: tuple[Language, Language] | None = None
+    """The two languages, in the order of the TSV columns. By default the dialogues' or the file names'."""
+    parallel: Paths = ()
+    """Parallel text for pretraining: files, folders or patterns."""
+    parallel_dev: Paths = ()
+    """Parallel text that selects the best pretraining checkpoint. By default pairs are held out."""
+    train: Paths = ()
+    """Dialogue files for fine-tuning."""
+    dev: str | None = None
+    """The dialogue file that selects the best fine-tuning checkpoint. By default dialogues are held out."""
+    test: str | None = None
+    """The dialogue file that the fine-tuned model is scored on."""
+    max_words: PositiveInt = 80
+    """Cleaning drops pairs with a longer side (Appendix A)."""
+    held_out_pairs: PositiveInt = 1000
+    """Pairs held out when there is no `parallel_dev`; at most a twentieth of the corpus."""
+    vocabulary_size: Annotated[int, Field(ge=300)] = 32000
+    """Pieces in the joint BPE, at most."""
+    vocabulary_sample_pairs: PositiveInt = 1_000_000
+    """Pairs that the BPE is trained on, at most."""
+    row_tokens: Annotated[int, Field(ge=16, le=1024, multiple_of=8)] = 128
+    """Positions on each side of a packed row. Longer pairs are left out of training, and counted."""
+
+
+class ModelConfig(Settings):
+    system: SystemName = "cpcc"
+    """The chat system to fine-tune."""
+    size: NamedSize = SIZES["base"]
+    """`tiny`, `small`, `base`, `big`, or a mapping of `width`, `heads`, `feed_forward` and `layers`."""
+    norm: Literal["pre", "post"] = "pre"
+    """Layer normalisation before each sub-layer or, as in the paper, after it."""
+    context_turns: Annotated[int, Field(ge=0, le=9)] = 3
+    """Earlier turns in each context (Appendix C)."""
+    latent_size: PositiveInt = 32
+    """Dimensions of each latent (Appendix D)."""
+    latents: tuple[LatentName, ...] = ("role", "coherence", "consistency")
+    """The latents that CPCC uses (Table 3)."""
+    max_roles: PositiveInt = 7
+    """Role embeddings: one for each of the most frequent speakers, and one for everyone else."""
+
+
+class StageConfig(Settings):
+    steps: PositiveInt = 3600
+    """Updates to train for."""
+    batch_tokens: PositiveInt = 16384
+    """Target positions in an update, over all workers."""
+    micro_batch_tokens: PositiveInt | None = None
+    """Target positions in a forward pass. By default an update is shared evenly among the workers."""
+    optimizer: Literal["muon", "adam"] = "muon"
+    """`muon` takes the layers' matrices and leaves the rest to Adam."""
+    learning_rate: PositiveFloat = 2e-3
+    """The peak rate or, with the `noam` schedule, its factor."""
+    schedule: Literal["linear", "noam"] = "linear"
+    """After warm-up, `linear` holds the rate and takes it to zero over the last 70% of the steps."""
+    warmup_steps: PositiveInt = 400
+    """Updates over which the rate rises."""
+    adam_betas: tuple[Fraction, Fraction] = (0.9, 0.98)
+    """Decay of Adam's two moments."""
+    weight_decay: NonNegativeFloat = 0.1
+    """Decoupled decay of the layers' matrices."""
+    max_gradient_norm: PositiveFloat | None = 1.0
+    """Gradients are clipped to this norm."""
+    dropout: Fraction = 0.1
+    """Dropout on embeddings and on each sub-layer's output."""
+    label_smoothing: Fraction = 0.1
+    """Probability spread evenly over the vocabulary."""
+    kl_steps: PositiveInt = 10_000
+    """Updates over which the KL weight rises from 0 to 1."""
+    validate_steps: PositiveInt = 1200
+    """Updates between validations. The last update is always validated."""
+    checkpoint_steps: PositiveInt = 1200
+    """Updates between checkpoints. Each validation also writes one."""
+    patience: PositiveInt | None = None
+    """Stop after this many validations without a better BLEU."""
+    compile: bool | None = None
+    """Compile the layers. By default, when the run is long enough to gain and a compiler is present."""
+    bfloat16: bool | None = None
+    """Multiply matrices in bfloat16. By default, when the hardware does so natively."""
+
+
+class PretrainConfig(StageConfig):
+    system: Literal["transformer", "v-transformer"] = "transformer"
+    """The first-stage model (Table 6)."""
+
+
+class FinetuneConfig(StageConfig):
+    init: str | None = None
+    """The model folder or run to start from; it fixes the size, norm and vocabulary."""
+    mirror: bool = True
+    """Also learn each turn in the direction opposite to the one it was typed in."""
+
+
+class SearchConfig(Settings):
+    beam_size: Annotated[int, Field(ge=1, le=64)] = 4
+    """Hypotheses kept at each step."""
+    length_penalty: NonNegativeFloat = 0.6
+    """Scores are divided by `((5 + length) / 6)` to this power."""
+    batch_size: PositiveInt = 128
+    """Messages searched together."""
+    sample_seed: NonNegativeInt | None = None
+    """Sample the latents from their priors with this seed. By default their means are used."""
+
+
+class Config(Settings):
+    seed: NonNegativeInt = 1
+    """Seeds fine-tuning and pretraining: weights, data order, dropout and latent noise."""
+    direction: Direction | None = None
+    """Train for one direction only, such as `en-de`. By default one model serves both."""
+    data: DataConfig = DataConfig()
+    model: ModelConfig = ModelConfig()
+    pretrain: PretrainConfig = PretrainConfig()
+    finetune: FinetuneConfig = FinetuneConfig()
+    search: SearchConfig = SearchConfig()

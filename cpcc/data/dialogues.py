@@ -1,0 +1,32 @@
+"""Bilingual dialogues in memory. A direction is written `en-de`; a language is a lower-case code."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message as it was typed, and a person's translation if there is one."""
+
+    speaker: str
+    source_language: str
+    target_language: str
+    source: str
+    reference: str | None = None
+    index: int = 0
+    """Place among all the turns of its file, from 0. Dialogues may be interleaved there."""
+
+    @property
+    def direction(self) -> str:
+        return f"{self.source_language}-{self.target_language}"
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    id: str
+    turns: tuple[Turn, ...]
+
+
+def in_file_order(dialogues: Iterable[Dialogue]) -> list[Turn]:
+    """The turns in the order that a file of translations follows."""
+    return sorted((turn for dialogue in dialogues for turn in dialogue.turns), key=lambda turn: turn.index)

@@ -1,0 +1,10 @@
+"""The chat systems by name. Classes are named, not imported, so that listing them needs no PyTorch."""
+
+SYSTEMS = {
+    "transformer": "cpcc.model.transformer:Transformer",
+    "doc-transformer": "cpcc.model.baselines:DocTransformer",
+    "dia-transformer": "cpcc.model.baselines:DiaTransformer",
+    "v-transformer": "cpcc.model.variational:VTransformer",
+    "cpcc-paper": "cpcc.model.variational:PaperCpcc",
+    "cpcc": "cpcc.model.variational:Cpcc",
+}

@@ -1,0 +1,1 @@
+"""cpcc on Ray and MLflow, and its command line."""

@@ -1,0 +1,3 @@
+from cpcc_platform.cli import main
+
+main()
