@@ -1,0 +1,11 @@
+#!/usr/bin/env python3
+"""`cpcc pretrain`, as a script for `ray job submit`."""
+
+import sys
+
+import _bootstrap  # noqa: F401
+
+from cpcc_platform.cli import main
+
+if __name__ == "__main__":
+    main(["pretrain", *sys.argv[1:]])

@@ -1,0 +1,2 @@
+# Ray's dashboard asks the cloud metadata addresses which cloud it is on, unless its home holds this file.
+{}
