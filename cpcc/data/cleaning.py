@@ -25,6 +25,7 @@ _SCRIPTS = {
     r"\p{Han}": "zh",
     r"\p{Han}\p{Hiragana}\p{Katakana}": "ja",
 }
+KNOWN_LANGUAGES = frozenset(" ".join(_SCRIPTS.values()).split())
 _LETTER = regex.compile(r"\p{Letter}")
 _UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
 
