@@ -128,6 +128,8 @@ class StageConfig(Settings):
     """Probability spread evenly over the vocabulary."""
     kl_steps: PositiveInt = 10_000
     """Updates over which the KL weight rises from 0 to 1."""
+    log_steps: PositiveInt = 10
+    """Updates between logged metrics."""
     validate_steps: PositiveInt = 1200
     """Updates between validations. The last update is always validated."""
     checkpoint_steps: PositiveInt = 1200

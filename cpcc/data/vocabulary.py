@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -72,6 +73,7 @@ class Vocabulary:
             raise CpccError(f"the model's vocabulary was not made for the language '{language}'")
         return token
 
+    @cached_property
     def unwritable_tokens(self) -> list[int]:
         """What a translation never holds."""
         controls = (token for token in range(len(self)) if self._pieces.is_control(token))

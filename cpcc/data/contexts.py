@@ -1,0 +1,107 @@
+"""From a message and its history to model input (section 4.1), for training and translation alike."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cpcc.data.cleaning import normalize
+from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.data.vocabulary import CLS, END, SEP, Vocabulary
+from cpcc.spec import MAX_TURNS, ModelSpec
+
+Context = Literal["role_history", "source_history", "target_history", "typed_history"]
+"""The paper's C_role, C_X and C_Y, and the mixed-language history as people typed it."""
+
+Arrays = dict[str, np.ndarray]
+"""An example or, with a leading axis, rows of examples laid end to end and filled up with PAD.
+
+`source` and `target` hold sentences that each close with END. `language` (the decoder's first token)
+and `role` hold one value an example. Each context opens with CLS, and has a token, a role and a turn
+at each position.
+"""
+
+
+class Message(NamedTuple):
+    """A turn and the turns before it, whose `reference` is whichever translation the model may see."""
+
+    turn: Turn
+    history: Sequence[Turn]
+
+
+def with_reference_history(dialogues: Iterable[Dialogue]) -> list[Message]:
+    """Every turn, in file order."""
+    messages = (Message(turn, d.turns[:i]) for d in dialogues for i, turn in enumerate(d.turns))
+    return sorted(messages, key=lambda message: message.turn.index)
+
+
+@lru_cache(maxsize=2**16)
+def input_tokens(vocabulary: Vocabulary, text: str, language: str) -> list[int]:
+    return vocabulary.encode([normalize(text, language)])[0]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Builds the examples that one model reads."""
+
+    spec: ModelSpec
+    vocabulary: Vocabulary
+    contexts: tuple[Context, ...]
+
+    def to_translate(self, message: Message, source: Sequence[int]) -> Arrays:
+        example: dict[str, object] = {
+            "source": [*source, END],
+            "language": [self.vocabulary.language_token(message.turn.target_language)],
+            "role": [self.spec.role(message.turn.speaker)],
+        }
+        for context in self.contexts:
+            example[context] = self._context(context, message)
+        return {name: np.array(values, np.int32) for name, values in example.items()}
+
+    def to_learn(self, message: Message) -> Arrays:
+        """The target is not normalised, so that the model learns to punctuate as its references do."""
+        turn = message.turn
+        example = self.to_translate(message, input_tokens(self.vocabulary, turn.source, turn.source_language))
+        (target,) = self.vocabulary.encode([" ".join((turn.reference or "").split())])
+        return example | {"target": np.array([*target, END], np.int32)}
+
+    def _context(self, context: Context, message: Message) -> np.ndarray:
+        current, history = message
+        earlier = (
+            (distance, turn)
+            for distance, turn in enumerate(reversed(history), 1)
+            if context != "role_history" or turn.speaker.casefold() == current.speaker.casefold()
+        )
+        tokens: list[int] = []
+        roles: list[int] = []
+        turns: list[int] = []
+        for distance, turn in islice(earlier, self.spec.context_turns):
+            language = {"target_history": current.target_language, "typed_history": turn.source_language}.get(
+                context, current.source_language
+            )
+            text = turn.source if language == turn.source_language else turn.reference
+            utterance = [SEP, *input_tokens(self.vocabulary, text or "", language)]
+            room = self.spec.context_tokens - len(tokens)
+            if tokens and len(utterance) > room:
+                break
+            utterance = utterance[-room:]
+            tokens[:0] = utterance
+            roles[:0] = [self.spec.role(turn.speaker)] * len(utterance)
+            turns[:0] = [min(distance, MAX_TURNS - 1)] * len(utterance)
+        # The oldest utterance's [sep] gives way to [cls], which belongs to the current turn.
+        return np.array([[CLS, *tokens[1:]], [self.spec.role(current.speaker), *roles[1:]], [0, *turns[1:]]]).T
+
+
+def collate(rows: Sequence[Sequence[Arrays]], widths: dict[str, int] | None = None) -> Arrays:
+    """Lays out each row's examples. Without `widths`, every array is as wide as its fullest row."""
+    arrays = {}
+    for name, first in rows[0][0].items():
+        joined = [np.concatenate([example[name] for example in row]) for row in rows]
+        width = widths[name] if widths else max(map(len, joined))
+        arrays[name] = np.zeros((len(rows), width, *first.shape[1:]), np.int32)
+        for row, values in zip(arrays[name], joined, strict=True):
+            row[: len(values)] = values
+    return arrays

@@ -1,0 +1,86 @@
+"""Training data as numbered packed rows, from a prepared corpus or from dialogues."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from cpcc.data.contexts import Arrays, Examples, Message, collate, with_reference_history
+from cpcc.data.corpus import Corpus
+from cpcc.data.dialogues import Dialogue
+from cpcc.data.packing import examples_per_row, pack
+from cpcc.errors import CpccError
+
+
+class Rows(Protocol):
+    def __len__(self) -> int: ...
+
+    def take(self, indices: np.ndarray) -> Arrays: ...
+
+
+class PairRows:
+    """Each row of the corpus once for each direction."""
+
+    def __init__(self, corpus: Corpus, directions: Sequence[str]) -> None:
+        self._corpus = corpus
+        targets = [direction.partition("-")[2] for direction in directions]
+        self._swapped = np.array([target == corpus.languages[0] for target in targets])
+        self._languages = np.array([corpus.vocabulary.language_token(target) for target in targets], np.int32)
+
+    def __len__(self) -> int:
+        return len(self._corpus) * len(self._languages)
+
+    def take(self, indices: np.ndarray) -> Arrays:
+        direction, row = np.divmod(indices, len(self._corpus))
+        first, second = self._corpus.take(row)
+        swapped = self._swapped[direction, None]
+        language = self._languages[direction, None].repeat(examples_per_row(self._corpus.row_tokens), 1)
+        return {
+            "source": np.where(swapped, second, first).astype(np.int32),
+            "target": np.where(swapped, first, second).astype(np.int32),
+            "language": language,
+            "role": np.zeros_like(language),
+        }
+
+
+class DialogueRows:
+    """Holds text, and which messages share a row. Tokens and contexts are built as rows are taken."""
+
+    def __init__(self, dialogues: Sequence[Dialogue], examples: Examples, mirror: bool, seed: int) -> None:
+        spec = examples.spec
+        self._examples = examples
+        self._widths = {"source": spec.row_tokens, "target": spec.row_tokens}
+        self._widths |= dict.fromkeys(examples.contexts, spec.context_tokens)
+        capacity = list(self._widths.values())
+
+        messages = [m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()]
+        messages += [_mirrored(message) for message in messages] if mirror else []
+        messages = [message for message in messages if message.turn.direction in spec.directions]
+        lengths = np.array([[len(e[name]) for name in self._widths] for e in map(examples.to_learn, messages)])
+        fitting = np.flatnonzero((lengths.reshape(-1, len(capacity)) <= capacity).all(1))
+        if not len(fitting):
+            raise CpccError(
+                f"no {' or '.join(spec.directions)} turn has a reference and fits {spec.row_tokens} tokens"
+            )
+        self.counts = {"examples": len(fitting), "longer_than_a_row": len(messages) - len(fitting)}
+        self._rows = [[messages[fitting[i]] for i in row] for row in pack(lengths[fitting], capacity, seed)]
+        self._widths |= dict.fromkeys(("language", "role"), examples_per_row(spec.row_tokens))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def take(self, indices: np.ndarray) -> Arrays:
+        return collate([[self._examples.to_learn(m) for m in self._rows[i]] for i in indices], self._widths)
+
+
+def _mirrored(message: Message) -> Message:
+    turn = message.turn
+    mirrored = replace(
+        turn,
+        source_language=turn.target_language,
+        target_language=turn.source_language,
+        source=turn.reference or "",
+        reference=turn.source,
+    )
+    return Message(mirrored, message.history)

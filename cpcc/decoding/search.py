@@ -1,0 +1,63 @@
+"""Batched beam search. Each sentence's result is the same whatever shares its batch."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from cpcc.config import SearchConfig
+from cpcc.data.vocabulary import END, PAD
+from cpcc.model.streams import Batch
+from cpcc.model.transformer import Draw, Transformer
+
+
+class Hypothesis(NamedTuple):
+    score: float
+    """The log-probability, END included, over the length penalty."""
+    tokens: list[int]
+
+
+@torch.inference_mode()
+def beam_search(model: Transformer, batch: Batch, banned: Tensor, config: SearchConfig) -> list[Hypothesis]:
+    """The best translation of each row, which holds one example. No `banned` token is ever written."""
+    beams = config.beam_size
+    memory = model.encode(batch, Draw.PRIOR_MEAN if config.sample_seed is None else Draw.PRIOR)
+    limits = 3 * (batch["source"] != PAD).sum(1) + 10
+    penalties = ((5 + torch.arange(int(limits.max()) + 1, device=model.device)) / 6) ** config.length_penalty
+    results = [Hypothesis(-math.inf, [])] * len(limits)
+
+    # These have a row for each sentence that is still being searched.
+    sentences = torch.arange(len(limits), device=model.device)
+    prefixes = batch["language"].long()[:, None].expand(-1, beams, 1)
+    scores = torch.full((len(limits), beams), -math.inf, device=model.device)
+    best = scores[:, 0].clone()
+    scores[:, 0] = 0
+    cache = None
+
+    for length in itertools.count(1):
+        logits, cache = model.step(prefixes[..., -1], memory, cache)
+        totals = logits.log_softmax(-1).index_fill_(2, banned, -math.inf).add_(scores[..., None])
+        ended, ender = totals[..., END].max(1)
+        totals[..., END] = -math.inf
+        scores, choices = totals.flatten(1).topk(beams)
+
+        # Ending has to earn a place in the beam like any other token, or long sentences would be cut short.
+        may_end = ((ended >= scores[:, -1]) & (length > 1)) | (length == limits)
+        ended = (ended / penalties[length]).where(may_end, -math.inf)
+        for row in (ended > best).nonzero().flatten().tolist():
+            results[sentences[row]] = Hypothesis(float(ended[row]), prefixes[row, ender[row], 1:].tolist())
+        best = best.maximum(ended)
+
+        rows = ((scores[:, 0] / penalties[limits] > best) & (length < limits)).nonzero().flatten()
+        if not len(rows):
+            break
+        if len(rows) < len(sentences):
+            memory = memory.select(rows)
+            sentences, limits, best, scores, choices = (x[rows] for x in (sentences, limits, best, scores, choices))
+        parents = (rows[:, None] * beams + choices // logits.shape[2]).flatten()
+        cache = cache.index_select(1, parents)
+        prefixes = prefixes.flatten(0, 1)[parents].view(len(rows), beams, -1)
+        prefixes = torch.cat([prefixes, choices[..., None] % logits.shape[2]], 2)
+    return results

@@ -1,0 +1,43 @@
+"""The paper's context-aware contrast systems (section 5.3)."""
+
+import torch
+from torch import Tensor
+
+from cpcc.model.layers import EncoderLayer
+from cpcc.model.streams import Batch, Stream, attention_mask, context
+from cpcc.model.transformer import Transformer
+from cpcc.spec import ModelSpec
+
+
+class DocTransformer(Transformer):
+    """The first encoder layer reads the bilingual history beside the source; the rest read the source alone."""
+
+    reads = ("source_history", "target_history")
+
+    def encode_source(self, batch: Batch, source: Stream) -> Tensor:
+        streams = [source, *(context(batch, name) for name in self.contexts)]
+        embedded = [self.embed(stream) for stream in streams]
+        mask = attention_mask(source.segments, torch.cat([stream.segments for stream in streams], 1))
+        first = self.encoder[0]
+        states = first(embedded[0], mask, first.keys(torch.cat(embedded, 1)))
+        return self.run_encoder(states, source.segments, from_layer=1)
+
+
+class DiaTransformer(Transformer):
+    """An extra layer encodes the mixed-language history, and the encoded source attends to it."""
+
+    reads = ("typed_history",)
+
+    def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
+        super().__init__(spec, dropout)
+        self.history_encoder = EncoderLayer(spec.size, spec.norm == "pre", dropout)
+        self.history_attention = EncoderLayer.identity(spec.size, dropout)
+
+    def encode_source(self, batch: Batch, source: Stream) -> Tensor:
+        states = super().encode_source(batch, source)
+        if not self.contexts:
+            return states
+        history = context(batch, "typed_history")
+        encoded = self.history_encoder(self.embed(history), attention_mask(history.segments, history.segments))
+        mask = attention_mask(source.segments, history.segments)
+        return self.history_attention(states, mask, self.history_attention.keys(encoded))

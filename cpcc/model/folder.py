@@ -1,0 +1,62 @@
+"""The model folder: weights, config and vocabulary. Loading one runs no code from it."""
+
+import pkgutil
+from pathlib import Path
+
+import safetensors.torch
+from pydantic import ValidationError
+
+from cpcc.data.vocabulary import Vocabulary
+from cpcc.errors import CpccError
+from cpcc.model.registry import SYSTEMS
+from cpcc.model.transformer import Transformer
+from cpcc.spec import ModelSpec
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+
+
+def system_class(spec: ModelSpec) -> type[Transformer]:
+    return pkgutil.resolve_name(SYSTEMS[spec.system])
+
+
+def save_model(model: Transformer, vocabulary: Vocabulary, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / WEIGHTS).write_bytes(safetensors.torch.save(model.state_dict()))
+    (folder / CONFIG).write_text(model.spec.model_dump_json(indent=2), encoding="utf-8")
+    vocabulary.save(folder)
+
+
+def load_spec(folder: Path) -> ModelSpec:
+    if not (folder / CONFIG).is_file():
+        raise CpccError(f"{folder} is not a model folder: it has no {CONFIG}")
+    try:
+        return ModelSpec.model_validate_json((folder / CONFIG).read_bytes())
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise CpccError(f"{folder / CONFIG} is not from this or an earlier cpcc: {where}: {first['msg']}") from None
+
+
+def load_model(folder: Path) -> tuple[Transformer, Vocabulary]:
+    spec = load_spec(folder)
+    model = system_class(spec)(spec)
+    try:
+        model.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
+        return model.eval(), Vocabulary.load(folder)
+    except (RuntimeError, safetensors.SafetensorError) as error:
+        raise CpccError(f"the model in {folder} is damaged: {error}") from None
+
+
+def start_from(model: Transformer, folder: Path) -> None:
+    """Takes over the weights that an earlier model, perhaps of another system, shares with this one."""
+    earlier, _ = load_model(folder)
+    own = model.state_dict()
+    shared = {
+        name: weight
+        for name, weight in earlier.state_dict().items()
+        if name in own and own[name].shape == weight.shape
+    }
+    if earlier.spec.speakers != model.spec.speakers:
+        shared.pop("roles.weight", None)
+    model.load_state_dict(shared, strict=False)

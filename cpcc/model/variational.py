@@ -1,0 +1,134 @@
+"""The systems with latent variables: V-Transformer, the paper's CPCC (section 4), and ours."""
+
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from cpcc.data.contexts import Context
+from cpcc.model.latents import Latent
+from cpcc.model.layers import EncoderLayer, linear, zeroed
+from cpcc.model.streams import Batch, Stream, attention_mask, context, mean_pool, members, sentences
+from cpcc.model.transformer import Draw, Transformer
+from cpcc.spec import MAX_TURNS, ModelSpec
+
+
+class VTransformer(Transformer):
+    """One latent, which reads the source and the bilingual history."""
+
+    reads: ClassVar[tuple[Context, ...]] = ("source_history", "target_history")
+
+    def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
+        super().__init__(spec, dropout)
+        width = spec.size.width
+        self.conditions = self.latent_contexts()
+        self.latent_names = tuple(self.conditions)
+        self.latents = nn.ModuleDict(
+            {name: Latent(1 + len(reads), width, spec.latent_size) for name, reads in self.conditions.items()}
+        )
+        # Without latents, the contexts' summaries take their place ("w/o all" in Table 3).
+        self.projection = linear(width + (len(self.latents) * spec.latent_size or len(self.reads) * width), width)
+
+    def latent_contexts(self) -> dict[str, tuple[Context, ...]]:
+        """What each latent reads beside the source."""
+        return {"sentence": self.reads}
+
+    def recall(self, batch: Batch, source: Stream, states: Tensor, draw: Draw) -> dict[str, Tensor]:
+        examples = batch["role"].shape[1]
+        pooled = mean_pool(states, source.segments, examples)
+        summaries = {name: torch.zeros_like(pooled) for name in self.reads}
+        summaries |= {name: self.summarize(context(batch, name), examples) for name in self.contexts}
+        if not self.latents:
+            return {"latents": torch.cat(list(summaries.values()), -1)}
+        target = self.pool_target(batch, examples) if draw is Draw.POSTERIOR else None
+        drawn = [
+            self.latents[name]([pooled, *(summaries[c] for c in reads)], target, draw is not Draw.PRIOR_MEAN)
+            for name, reads in self.conditions.items()
+        ]
+        present = members(source.segments, examples).amax(2)
+        return {
+            "latents": torch.cat([latent for latent, _ in drawn], -1),
+            "kl": torch.stack([(kl * present).sum(1) for _, kl in drawn], 1),
+        }
+
+    def summarize(self, history: Stream, examples: int) -> Tensor:
+        """Each [cls] after the shared first layer [R, K, D]. The other positions are only attended to."""
+        states = self.embed(history)
+        opening = members(history.segments * (history.positions == 0), examples)
+        numbers = torch.arange(1, examples + 1, device=self.device)[None]
+        first = self.encoder[0]
+        return first((opening @ states).float(), attention_mask(numbers, history.segments), first.keys(states))
+
+    def pool_target(self, batch: Batch, examples: int) -> Tensor:
+        target = sentences(batch, "target")
+        return mean_pool(self.run_encoder(self.embed(target), target.segments), target.segments, examples)
+
+    def refine(self, states: Tensor, segments: Tensor, recalled: dict[str, Tensor]) -> Tensor:
+        latents = recalled["latents"]
+        spread = members(segments, latents.shape[1]).mT @ latents
+        return self.projection(torch.cat([states, spread], -1)).tanh()
+
+
+class PaperCpcc(VTransformer):
+    """Role and turn embeddings, and latents for role preference, coherence and translation consistency."""
+
+    reads = ("role_history", "source_history", "target_history")
+
+    def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
+        super().__init__(spec, dropout)
+        self.roles = nn.Embedding(len(spec.speakers) + 1, spec.size.width)
+        self.turns = nn.Embedding(MAX_TURNS, spec.size.width)
+        nn.init.zeros_(self.roles.weight)
+        nn.init.zeros_(self.turns.weight)
+
+    def latent_contexts(self) -> dict[str, tuple[Context, ...]]:
+        contexts: dict[str, tuple[Context, ...]] = {
+            "role": ("role_history",),
+            "coherence": ("source_history",),
+            "consistency": ("source_history", "target_history"),
+        }
+        return {name: reads for name, reads in contexts.items() if name in self.spec.latents}
+
+    def represent(self, stream: Stream) -> Tensor:
+        return super().represent(stream) + self.roles(stream.roles) + self.turns(stream.turns)
+
+
+class Cpcc(PaperCpcc):
+    """CPCC whose output also attends to the history's tokens, which the latents alone learn to ignore.
+
+    Everything it adds starts as the identity: a fresh projection would scramble the pretrained output layer.
+    """
+
+    def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
+        super().__init__(spec, dropout)
+        zeroed(self.projection)
+        self.history_attention = EncoderLayer.identity(spec.size, dropout)
+        # Marks each history token with its language side and its distance in turns.
+        self.history_marks = nn.Embedding(2 * MAX_TURNS, spec.size.width)
+        self.previous_gate = nn.Parameter(torch.randn(spec.size.width) / 2)
+
+    def recall(self, batch: Batch, source: Stream, states: Tensor, draw: Draw) -> dict[str, Tensor]:
+        recalled = super().recall(batch, source, states, draw)
+        if self.contexts:
+            sides = context(batch, "source_history"), context(batch, "target_history")
+            recalled["keys"] = torch.cat([self.history_keys(side, i) for i, side in enumerate(sides)], 1)
+            recalled["segments"] = torch.cat([side.segments for side in sides], 1)
+        return recalled
+
+    def history_keys(self, history: Stream, side: int) -> Tensor:
+        """A token is known by itself and the one before it, at a fraction of an encoder layer's cost."""
+        words = self.words(history.tokens) * self.spec.size.width**0.5
+        previous = words.roll(1, 1) * (history.positions > 0)[..., None]
+        marks = self.history_marks(history.turns + side * MAX_TURNS) / 2
+        return self.history_attention.keys(words + self.previous_gate * previous + marks)
+
+    @torch.no_grad()
+    def pool_target(self, batch: Batch, examples: int) -> Tensor:
+        """No gradient flows back through the target's encoding, which saves two thirds of its cost."""
+        return super().pool_target(batch, examples)
+
+    def refine(self, states: Tensor, segments: Tensor, recalled: dict[str, Tensor]) -> Tensor:
+        if self.contexts:
+            mask = attention_mask(segments, recalled["segments"])
+            states = self.history_attention(states, mask, recalled["keys"])
+        return states + super().refine(states, segments, recalled)
