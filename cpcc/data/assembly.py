@@ -76,7 +76,7 @@ class Assembly:
             spool = Path(scratch, "pairs.arrow")
             shards = self._clean(spool, spread, counts) // SHARD_PAIRS + 1
             partitions = partial(_partitions, spool, shards)
-            shuffled = (pair for _, partition in partitions() for pair in _distinct(partition))
+            shuffled: Iterator[Pair] = (pair for _, part in partitions() for pair in _distinct(part))
             if dev is None:
                 dev, shuffled = self._hold_out(shuffled, counts)
             held_out = frozenset(dev)

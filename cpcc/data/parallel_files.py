@@ -66,7 +66,7 @@ class TabbedFile:
         return (self.path,)
 
     def pairs(self) -> Iterator[Pair]:
-        rows = (line.split("\t") for line in stream_lines(self.path))
+        rows: Iterator[list[str]] = (line.split("\t") for line in stream_lines(self.path))
         head = list(islice(rows, QUOTING_SAMPLE_LINES))
         rows = chain(head, rows)
         if _quoted_by_spreadsheet(head):

@@ -1,0 +1,73 @@
+import logging
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from cpcc.config import DataConfig
+from cpcc.data.corpus import Corpus
+from cpcc.data.parallel import CHECKED_PAIRS
+from cpcc.errors import CpccError
+from cpcc_platform import preparation
+from cpcc_platform.preparation import corpus_location, prepare
+from cpcc_platform.storage import Location
+
+KILLED_AFTER_THE_SHARDS = """
+import os, signal, sys
+from cpcc.config import DataConfig
+from cpcc.data import corpus
+from cpcc_platform.preparation import prepare
+from cpcc_platform.storage import Location
+
+corpus.write_dev = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+prepare(DataConfig.model_validate_json(sys.argv[1]), Location(sys.argv[2]))
+"""
+
+
+def tables(folder, count, last_line=""):
+    path = folder / "tables.en-de.tsv"
+    path.write_text("".join(f"The table {n}\tDer Tisch {n}\n" for n in range(count)) + last_line)
+    return DataConfig(parallel=str(path), vocabulary_size=400)
+
+
+def contents(location):
+    return {file.name: file.read_bytes() for file in location.fetch().iterdir()}
+
+
+def test_a_finished_corpus_is_reported_and_not_prepared_again(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "cpcc_platform.preparation")
+    data, root = tables(tmp_path, 100, "The table 1\tDer Tisch 1\n"), Location(tmp_path / "root")
+    location = prepare(data, root)
+    assert location == corpus_location(data, root)
+    assert "read 101 pairs" in caplog.text and "1 duplicate" in caplog.text
+    (location / "untouched").write_bytes(b"")
+    assert (prepare(data, root) / "untouched").exists()
+
+
+def test_a_killed_preparation_does_not_look_finished(tmp_path):
+    data, root = tables(tmp_path, 100), Location(tmp_path / "root")
+    command = [sys.executable, "-c", KILLED_AFTER_THE_SHARDS, data.model_dump_json(), str(root)]
+    assert subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path)}).returncode == -signal.SIGKILL
+    assert not corpus_location(data, root).exists()
+    assert Corpus(prepare(data, root).fetch()).counts["kept"] == 95
+
+
+def test_ray_and_the_driver_write_the_same_bytes(ray_session, tmp_path, monkeypatch):
+    monkeypatch.setattr("cpcc.data.assembly.SHARD_PAIRS", 200)
+    data = tables(tmp_path, 1000)
+    on_driver = prepare(data, Location(tmp_path / "driver"))
+    monkeypatch.setattr(preparation, "SMALL_INPUT_BYTES", 0)
+    assert contents(prepare(data, Location(tmp_path / "ray"))) == contents(on_driver)
+
+
+def test_a_fault_found_in_a_ray_task_arrives_as_a_plain_error(ray_session, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(preparation, "SMALL_INPUT_BYTES", 0)
+    data, root = tables(tmp_path, CHECKED_PAIRS + 10, "alone\n"), Location(tmp_path / "root")
+    location = corpus_location(data, root)
+    with pytest.raises(CpccError, match=f"^{data.parallel[0]}, line {CHECKED_PAIRS + 11}: ") as caught:
+        prepare(data, root)
+    assert caught.type is CpccError
+    assert "Traceback" not in capfd.readouterr().err
+    assert not location.exists()
