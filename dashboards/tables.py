@@ -6,7 +6,16 @@ from typing import Any
 
 from tabulate import tabulate
 
+from dashboards.paper import Figures, figures
+
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+ORDINALS = {"1": "1st before", "2": "2nd before", "3": "3rd before"}
+LEGEND = (
+    "Cells give the mean ± the standard deviation over seeds (none for one seed), and (the 95% interval).\n"
+    "† and †† mark a system of ours that beats the best of the others, with p < 0.05 and p < 0.01."
+)
+
+ByDirection = Mapping[str, Mapping[str, Any]]
 
 
 def escape(text: str) -> str:
@@ -20,13 +29,114 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return tabulate(cells, [escape(cell) for cell in header], tablefmt="github", disable_numparse=True)
 
 
-def score_table(scores: Mapping[str, Mapping[str, Any]]) -> str:
+def score_table(scores: ByDirection) -> str:
     """What `cpcc.evaluation.scores.score` returns, a row for each key, and then the signatures."""
     rows = [
         [direction, *(f"{found[metric]:.2f}" for metric in METRIC_NAMES), _count(found)]
         for direction, found in scores.items()
     ]
-    return f"{table(['Direction', *METRIC_NAMES.values(), 'Utterances'], rows)}\n\n{_signatures(scores)}"
+    header = ["Direction", *METRIC_NAMES.values(), "Utterances"]
+    return f"{table(header, rows)}\n\n{_signatures(scores, METRIC_NAMES)}"
+
+
+def comparison_tables(comparison: Mapping[str, ByDirection], paper_size: str | None = None) -> str:
+    """All that `cpcc.evaluation.comparison.compare` returns, beside the paper's `base` or `big` if asked."""
+    scores, coherence = (figures(number, paper_size) if paper_size else None for number in (2, 4))
+    parts = [systems_table(comparison["scores"], scores), coherence_table(comparison["coherence"], coherence)]
+    return "\n\n".join([*filter(None, parts), LEGEND])
+
+
+def systems_table(
+    scores: ByDirection,
+    paper: Figures | None = None,
+    metrics: Sequence[str] = ("bleu", "ter"),
+    difference: bool = False,
+) -> str:
+    """Tables 2, 3 and 6: systems by direction, a block for each metric, and then the signatures.
+
+    `difference` adds each row's distance from the first.
+    """
+    blocks = [
+        _results_table(
+            f"{METRIC_NAMES[metric]} {'↓' if metric == 'ter' else '↑'}",
+            {direction: (direction, metric) for direction in scores},
+            scores,
+            digits=2,
+            paper=paper,
+            difference=difference,
+        )
+        for metric in metrics
+    ]
+    return "\n\n".join([*blocks, _signatures(scores, metrics)])
+
+
+def coherence_table(coherence: ByDirection, paper: Figures | None = None) -> str:
+    """Table 4, once for each direction."""
+    blocks = []
+    for direction, found in coherence.items():
+        columns = {heading: (direction, distance) for distance, heading in ORDINALS.items()}
+        blocks += [
+            _results_table(f"Coherence, {direction}", columns, coherence, digits=4, paper=paper),
+            f"0.5 cos + 0.5 on {escape(found['vectors'])}, with {found['coverage']:.0%} of the words known.",
+        ]
+    return "\n\n".join(blocks)
+
+
+def ratings_table(ratings: ByDirection) -> str:
+    """Table 5, from `cpcc.evaluation.ratings.summarise`, once for each direction."""
+    blocks = []
+    for direction, found in ratings.items():
+        columns = {criterion.capitalize(): (direction, criterion) for criterion in found["kappa"]}
+        agreement = ", ".join(
+            f"{criterion} {'undefined' if kappa is None else f'{kappa:.3f}'}"
+            for criterion, kappa in found["kappa"].items()
+        )
+        blocks += [
+            _results_table(f"Share of yes, {direction}", columns, ratings, digits=3),
+            f"Examples: {found['examples']}. Raters: {found['raters']}. Fleiss' kappa: {agreement}.",
+        ]
+    return "\n\n".join([*blocks, LEGEND])
+
+
+def _results_table(
+    title: str,
+    columns: Mapping[str, tuple[str, str]],
+    results: ByDirection,
+    digits: int,
+    paper: Figures | None = None,
+    difference: bool = False,
+) -> str:
+    """A row for each system. `columns` gives each heading's direction and measure."""
+    names = list(dict.fromkeys(name for found in results.values() for name in found["systems"]))
+    header, cells = [title], [names]
+    for heading, (direction, measure) in columns.items():
+        measured = [results[direction]["systems"].get(name, {}).get(measure) for name in names]
+        printed = [(paper or {}).get(direction, {}).get(name, {}).get(measure) for name in names]
+        means = _numbers([result and result["mean"] for result in measured], digits, difference)
+        header.append(heading)
+        cells.append([_cell(*pair, digits) for pair in zip(means, measured, strict=True)])
+        if any(printed):
+            header.append("Paper")
+            cells.append(_numbers(printed, 1 if measure == "ter" else digits, difference))
+    return table(header, zip(*cells, strict=True))
+
+
+def _numbers(column: Sequence[float | None], digits: int, difference: bool) -> list[str]:
+    first = column[0] if difference else None
+    texts = ["" if value is None else f"{value:.{digits}f}" for value in column]
+    for row, value in enumerate(column[1:], 1):
+        if first is not None and value is not None:
+            texts[row] += f" ({value - first:+.{digits}f})"
+    return texts
+
+
+def _cell(mean: str, result: Mapping[str, Any] | None, digits: int) -> str:
+    if result is None:
+        return ""
+    marks = "" if result["p"] is None else "†" * sum(result["p"] < level for level in (0.05, 0.01))
+    spread = "" if result["spread"] is None else f" ± {result['spread']:.{digits}f}"
+    low, high = (f"{end:.{digits - 1}f}" for end in result["interval"])
+    return f"{mean}{marks}{spread} ({low} to {high})"
 
 
 def _count(found: Mapping[str, Any]) -> str:
@@ -34,11 +144,11 @@ def _count(found: Mapping[str, Any]) -> str:
     return f"{found['utterances']}{unscored}"
 
 
-def _signatures(scores: Mapping[str, Mapping[str, Any]]) -> str:
+def _signatures(scores: ByDirection, metrics: Iterable[str]) -> str:
     directions: dict[tuple[str, str], list[str]] = {}
     for direction, found in scores.items():
-        for metric, signature in found["signatures"].items():
-            directions.setdefault((metric, signature), []).append(escape(direction))
+        for metric in metrics:
+            directions.setdefault((metric, found["signatures"][metric]), []).append(escape(direction))
     return "\n".join(
         f"- {METRIC_NAMES[metric]} ({', '.join(names)}): `{signature}`"
         for (metric, signature), names in sorted(directions.items())

@@ -1,0 +1,86 @@
+"""Several systems on one test set (Tables 2, 3, 4 and 6)."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.errors import CpccError
+from cpcc.evaluation.coherence import WordVectors, coherence
+from cpcc.evaluation.scores import Scorable, check_length, scorable
+from cpcc.evaluation.significance import contrast, ratio
+
+OUR_SYSTEMS = ("cpcc", "cpcc-paper")
+
+Systems = Mapping[str, Sequence[Sequence[str]]]
+"""For each system, its translations from each seed, in file order."""
+
+
+def compare(
+    dialogues: Sequence[Dialogue],
+    systems: Systems,
+    ours: Collection[str] = OUR_SYSTEMS,
+    vectors: Mapping[str, WordVectors] | None = None,
+) -> dict[str, dict[str, Any]]:
+    """`scores` and, given word vectors, `coherence`: plain data for JSON or for `dashboards.tables`.
+
+    Both are keyed by direction, so the results for several test sets merge with `|`.
+    `scores[direction]["systems"][name]` has a `significance.Result` for `bleu` and for `ter`.
+    """
+    turns = in_file_order(dialogues)
+    for name, seeds in systems.items():
+        for hypotheses in seeds:
+            check_length(hypotheses, turns, name)
+    similarities = {} if vectors is None else coherence(dialogues, systems, vectors, ours)
+    scores = {direction: _scores(test, systems, ours) for direction, test in scorable(turns).items()}
+    return {"scores": scores, "coherence": similarities}
+
+
+def our_systems(named: Sequence[str] | None, systems: Collection[str]) -> Sequence[str]:
+    """The systems to test against the rest: those that `--ours` named, or else `OUR_SYSTEMS`."""
+    for name in named or ():
+        if name not in systems:
+            raise CpccError(f"--ours {name}: no such system; choose from {', '.join(systems)}")
+    return named or OUR_SYSTEMS
+
+
+def _scores(test: Scorable, systems: Systems, ours: Collection[str]) -> dict[str, Any]:
+    # TER is slow, and systems agree on many lines.
+    @cache
+    def count(hypothesis: str, reference: str) -> list[float]:
+        edits = test.metrics.ter.corpus_score([hypothesis], [[reference]])
+        ngrams = test.metrics.bleu.corpus_score([hypothesis], [[reference]])
+        lengths = [ngrams.sys_len, ngrams.ref_len]
+        return [100 * edits.num_edits, edits.ref_length, *lengths, *ngrams.counts, *ngrams.totals]
+
+    items = list(zip(test.places, test.references, strict=True))
+    counts = {
+        name: np.array([[count(lines[place], reference) for place, reference in items] for lines in seeds])
+        for name, seeds in systems.items()
+    }
+    ter = contrast({name: both[..., :2] for name, both in counts.items()}, ratio, ours, lower_is_better=True)
+    bleu = contrast({name: both[..., 2:] for name, both in counts.items()}, bleu_of_totals, ours)
+    return {
+        "systems": {name: {"bleu": bleu[name], "ter": ter[name]} for name in systems},
+        "signatures": {
+            name: getattr(test.metrics, name).get_signature().format() for name in ("bleu", "ter")
+        },
+        "utterances": len(items),
+    }
+
+
+def bleu_of_totals(totals: np.ndarray) -> np.ndarray:
+    """sacreBLEU's BLEU over arrays of (length, reference length, 4 matches, 4 n-gram counts)."""
+    length, reference_length, matches, ngrams = (
+        totals[..., 0],
+        totals[..., 1],
+        totals[..., 2:6],
+        totals[..., 6:],
+    )
+    # Its `exp` smoothing: the k-th order without a match counts 1 / 2^k.
+    smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
+    precision = np.log(smoothed / np.maximum(ngrams, 1)).mean(-1)
+    brevity = np.minimum(0, 1 - reference_length / np.maximum(length, 1))
+    return 100 * np.exp(precision + brevity) * (matches.any(-1) & ngrams.all(-1))
