@@ -5,12 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import langcodes
 
 from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.data.language_check import check_languages
 from cpcc.data.tabular import NoHeaderError, column_name, parse_table
 from cpcc.data.text import check_size, read_text
 from cpcc.errors import CpccError
@@ -42,17 +44,20 @@ def read_dialogues(path: Path) -> list[Dialogue]:
         check_size(path)
         return read_stored(path)
     text = read_text(path)
-    is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
+    is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text)
     turns: dict[str, list[Turn]] = defaultdict(list)
+    spellings: dict[str, str] = {}
     for index, (where, fields) in enumerate((_json_records if is_json else _table_records)(text, path)):
         name = _text(fields, "dialogue", where).strip()
         if not name:
             raise CpccError(f"{where}: the dialogue has no name. Give one on every turn.")
-        turns[name].append(_turn(fields, index, where))
+        turns[name].append(_turn(fields, index, where, spellings))
         if len(turns[name]) > MAX_DIALOGUE_TURNS:
             raise CpccError(f"{where}: '{name}' passes the limit of {MAX_DIALOGUE_TURNS:,} turns. Split it.")
-    if not turns:
-        raise CpccError(f"{path} holds no turns. Add a row for each message.")
+    every_turn = list(chain.from_iterable(turns.values()))
+    if not any(turn.source for turn in every_turn):
+        raise CpccError(f"{path} holds no messages. Give a row for each, with its text as the source.")
+    check_languages(every_turn, path)
     return [Dialogue(name, tuple(its_turns)) for name, its_turns in turns.items()]
 
 
@@ -69,12 +74,14 @@ def languages_of(dialogues: Iterable[Dialogue]) -> tuple[str, str]:
     return first, second
 
 
-def _turn(fields: Fields, index: int, where: str) -> Turn:
+def _turn(fields: Fields, index: int, where: str, spellings: dict[str, str]) -> Turn:
+    """`spellings` gathers how the file first wrote each speaker, so that `Agent` and `agent` are one role."""
     source_language = _language(fields, "source_language", where)
     target_language = _language(fields, "target_language", where)
     if source_language == target_language:
         raise CpccError(f"{where}: both languages are '{source_language}'. Name the one to translate into.")
     speaker = _text(fields, "speaker", where, default="").strip() or source_language
+    speaker = spellings.setdefault(speaker.casefold(), speaker)
     reference = _text(fields, "reference", where, default="")
     source = _text(fields, "source", where)
     return Turn(
@@ -168,7 +175,8 @@ def _bcontrast_records(dialogues: dict[str, list[Any]], path: Path) -> Records:
                 )
             source_language, target_language = BCONTRAST_LANGUAGES[speaker]
             implied = {"source_language": source_language, "target_language": target_language}
-            yield where, {**implied, "reference": fields.get("target"), **fields, "dialogue": name}
+            fields.setdefault("reference", fields.get("target"))
+            yield where, {**implied, **fields, "dialogue": name, "speaker": speaker}
 
 
 def _json_fields(value: Any, where: str) -> Fields:

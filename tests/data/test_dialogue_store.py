@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+from cpcc.data.dialogue_store import SCHEMA, VERSION_KEY, write_dialogues
+from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.data.readers import read_dialogues
+from cpcc.errors import CpccError
+
+STORED = Path(__file__).parents[1] / "stored" / "dialogues-v1.arrow"
+INTERLEAVED = [
+    Dialogue("a", (Turn("agent", "en", "zh", "Hi 👋", "你好 👋", 0), Turn("Li", "zh", "en", "", None, 2))),
+    Dialogue("007", (Turn("agent", "en", "zh", "NA", "NA", 1),)),
+]
+
+
+def test_dialogues_come_back_as_written(tmp_path):
+    write_dialogues(INTERLEAVED, tmp_path / "chats.arrow")
+    assert read_dialogues(tmp_path / "chats.arrow") == INTERLEAVED
+    assert [path.name for path in tmp_path.iterdir()] == ["chats.arrow"]
+
+
+def test_the_first_version_still_opens():
+    assert read_dialogues(STORED) == INTERLEAVED
+
+
+def test_a_truncated_file_is_refused(tmp_path):
+    (tmp_path / "chats.arrow").write_bytes(STORED.read_bytes()[:-20])
+    with pytest.raises(CpccError, match=r"chats\.arrow is damaged"):
+        read_dialogues(tmp_path / "chats.arrow")
+
+
+def test_another_version_is_refused(tmp_path):
+    pa.ipc.new_file(tmp_path / "chats.arrow", SCHEMA.with_metadata({VERSION_KEY: "2"})).close()
+    with pytest.raises(CpccError, match="not in version 1"):
+        read_dialogues(tmp_path / "chats.arrow")

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cpcc.data import text
+from cpcc.data.text import read_lines, read_text
+from cpcc.errors import CpccError
+
+GERMAN = "Schöne Grüße, das macht 5 €.\n"
+FRENCH = "Je suis désolé, c’est déjà expédié.\n"
+CHINESE = "你好，我的订单在哪里？\n"
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+@pytest.mark.parametrize(
+    ("content", "legacy"), [(GERMAN, "cp1252"), (FRENCH, "cp1252"), (CHINESE, "gb18030")]
+)
+def test_common_encodings_give_the_same_text(tmp_path, content, legacy, repeats):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
+        (tmp_path / "file").write_bytes((content * repeats).encode(encoding))
+        assert read_text(tmp_path / "file") == content * repeats
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_umlaut_after_a_megabyte_of_ascii_is_read(tmp_path, encoding):
+    content = "Where is my order?\n" * 60_000 + GERMAN
+    (tmp_path / "file").write_bytes(content.encode(encoding))
+    assert read_lines(tmp_path / "file")[-1] == GERMAN.strip()
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff"))))
+def test_utf8_lines_come_back_unchanged(tmp_path_factory, lines):
+    path = tmp_path_factory.getbasetemp() / "lines.txt"
+    path.write_bytes("".join(f"{line}\n" for line in lines).encode())
+    assert read_lines(path) == lines
+
+
+def test_only_a_line_feed_ends_a_line(tmp_path):
+    (tmp_path / "file").write_bytes("a\rb\u2028c\x85d\r\n\r\n\nlast".encode())
+    assert read_lines(tmp_path / "file") == ["a\rb\u2028c\x85d", "", "", "last"]
+
+
+def test_a_binary_file_is_refused(tmp_path):
+    (tmp_path / "chats.xlsx").write_bytes(b"PK\x03\x04" + bytes(range(256)))
+    with pytest.raises(CpccError, match=r"chats\.xlsx is not a text file"):
+        read_text(tmp_path / "chats.xlsx")
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "file").open("wb") as sparse:
+        sparse.truncate(text.MAX_FILE_BYTES + 1)
+    with pytest.raises(CpccError, match="the limit is 500,000,000"):
+        read_text(tmp_path / "file")
