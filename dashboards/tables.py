@@ -11,7 +11,7 @@ from dashboards.paper import Figures, figures
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
 ORDINALS = {"1": "1st before", "2": "2nd before", "3": "3rd before"}
 LEGEND = (
-    "Cells give the mean ± the standard deviation over seeds (none for one seed), and (the 95% interval).\n"
+    "The range in parentheses is the 95% interval; ± is the standard deviation, given several seeds.\n"
     "† and †† mark a system of ours that beats the best of the others, with p < 0.05 and p < 0.01."
 )
 
@@ -36,7 +36,7 @@ def score_table(scores: ByDirection) -> str:
         for direction, found in scores.items()
     ]
     header = ["Direction", *METRIC_NAMES.values(), "Utterances"]
-    return f"{table(header, rows)}\n\n{_signatures(scores, METRIC_NAMES)}"
+    return f"{table(header, rows)}\n\n{signatures(scores, METRIC_NAMES)}"
 
 
 def comparison_tables(comparison: Mapping[str, ByDirection], paper_size: str | None = None) -> str:
@@ -67,7 +67,7 @@ def systems_table(
         )
         for metric in metrics
     ]
-    return "\n\n".join([*blocks, _signatures(scores, metrics)])
+    return "\n\n".join([*blocks, signatures(scores, metrics)])
 
 
 def coherence_table(coherence: ByDirection, paper: Figures | None = None) -> str:
@@ -144,7 +144,7 @@ def _count(found: Mapping[str, Any]) -> str:
     return f"{found['utterances']}{unscored}"
 
 
-def _signatures(scores: ByDirection, metrics: Iterable[str]) -> str:
+def signatures(scores: ByDirection, metrics: Iterable[str]) -> str:
     directions: dict[tuple[str, str], list[str]] = {}
     for direction, found in scores.items():
         for metric in metrics:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
@@ -18,6 +19,8 @@ from cpcc.evaluation.significance import contrast, mean_statistics, ratio
 DISTANCES = (1, 2, 3)
 REFERENCE = "reference"
 """The name of the reference translations' own row."""
+EPOCHS = 30
+"""A chat corpus is small: after the usual 5, any two utterances of BMELD have a similarity of 0.99."""
 MIN_COVERAGE = 0.5
 """Vectors that know fewer of the references' words than this were made for another language."""
 
@@ -27,6 +30,7 @@ _split_punctuation = TokenizerV14International()
 
 def words(text: str, language: str) -> list[str]:
     """Without punctuation. Where BLEU goes by character, so does this."""
+    text = normalize("NFC", text)
     pieces = list(text) if language in CHARACTER_LANGUAGES else _split_punctuation(text).split()
     return [piece for piece in pieces if any(map(str.isalnum, piece))]
 
@@ -56,16 +60,16 @@ class WordVectors:
 
 
 def train_vectors(dialogues: Sequence[Dialogue]) -> dict[str, WordVectors]:
-    """A word2vec for each language of the dialogues, with the authors' settings."""
+    """A word2vec for each language of the dialogues, with the authors' size, window and minimum count."""
     turns = in_file_order(dialogues)
     vectors = {}
     for language in _languages(turns):
         sentences = [words(text_in(turn, language).lower(), language) for turn in turns]
         # More than one worker would make the result depend on thread timing.
-        model = _gensim().Word2Vec(vector_size=100, window=5, min_count=2, workers=1, seed=1)
+        model = _gensim().Word2Vec(vector_size=100, window=5, min_count=2, epochs=EPOCHS, workers=1, seed=1)
         model.build_vocab(sentences)
         if len(model.wv):
-            model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
+            model.train(sentences, total_examples=len(sentences), epochs=EPOCHS)
             origin = f"word2vec trained on the {language} side of the training dialogues"
             vectors[language] = WordVectors(model.wv.key_to_index, model.wv.vectors, origin)
     return vectors

@@ -55,9 +55,8 @@ def _scores(test: Scorable, systems: Systems, ours: Collection[str]) -> dict[str
         lengths = [ngrams.sys_len, ngrams.ref_len]
         return [100 * edits.num_edits, edits.ref_length, *lengths, *ngrams.counts, *ngrams.totals]
 
-    items = list(zip(test.places, test.references, strict=True))
     counts = {
-        name: np.array([[count(lines[place], reference) for place, reference in items] for lines in seeds])
+        name: np.array([list(map(count, test.pick(lines), test.references)) for lines in seeds])
         for name, seeds in systems.items()
     }
     ter = contrast({name: both[..., :2] for name, both in counts.items()}, ratio, ours, lower_is_better=True)
@@ -67,7 +66,7 @@ def _scores(test: Scorable, systems: Systems, ours: Collection[str]) -> dict[str
         "signatures": {
             name: getattr(test.metrics, name).get_signature().format() for name in ("bleu", "ter")
         },
-        "utterances": len(items),
+        "utterances": len(test.places),
     }
 
 

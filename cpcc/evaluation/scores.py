@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
@@ -44,6 +45,10 @@ class Scorable(NamedTuple):
     references: list[str]
     metrics: Metrics
 
+    def pick(self, hypotheses: Sequence[str]) -> list[str]:
+        """These turns' translations. As in `references`, an umlaut is one character however saved."""
+        return [normalize("NFC", hypotheses[place]) for place in self.places]
+
 
 def scorable(turns: Sequence[Turn]) -> dict[str, Scorable]:
     """By direction, in order of first appearance."""
@@ -54,7 +59,7 @@ def scorable(turns: Sequence[Turn]) -> dict[str, Scorable]:
                 chosen = metrics(turn.source_language, turn.target_language)
                 directions[turn.direction] = Scorable([], [], chosen)
             directions[turn.direction].places.append(place)
-            directions[turn.direction].references.append(turn.reference)
+            directions[turn.direction].references.append(normalize("NFC", turn.reference))
     if not directions:
         raise CpccError(
             "no utterance has a reference translation, as in a blind test set; "
@@ -79,14 +84,14 @@ def score(turns: Sequence[Turn], hypotheses: Sequence[str]) -> dict[str, dict[st
     check_length(hypotheses, turns)
     totals = Counter(turn.direction for turn in turns)
     scores = {}
-    for direction, (places, references, chosen) in scorable(turns).items():
-        lines = [hypotheses[place] for place in places]
-        named = chosen._asdict().items()
+    for direction, test in scorable(turns).items():
+        lines = test.pick(hypotheses)
+        named = test.metrics._asdict().items()
         scores[direction] = {
-            **{name: metric.corpus_score(lines, [references]).score for name, metric in named},
+            **{name: metric.corpus_score(lines, [test.references]).score for name, metric in named},
             "signatures": {name: metric.get_signature().format() for name, metric in named},
-            "utterances": len(places),
-            "unscored": totals[direction] - len(places),
+            "utterances": len(lines),
+            "unscored": totals[direction] - len(lines),
         }
     return scores
 
@@ -95,8 +100,8 @@ def bleu(turns: Sequence[Turn], hypotheses: Sequence[str]) -> dict[str, float]:
     """The BLEU of `score` alone, which takes a fraction of the time."""
     check_length(hypotheses, turns)
     return {
-        direction: chosen.bleu.corpus_score([hypotheses[place] for place in places], [references]).score
-        for direction, (places, references, chosen) in scorable(turns).items()
+        direction: test.metrics.bleu.corpus_score(test.pick(hypotheses), [test.references]).score
+        for direction, test in scorable(turns).items()
     }
 
 

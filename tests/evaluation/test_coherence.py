@@ -1,0 +1,62 @@
+import sys
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.errors import CpccError
+from cpcc.evaluation.coherence import coherence, load_vectors, train_vectors
+
+# Interleaved in their file.
+DIALOGUES = [
+    Dialogue(
+        "1",
+        (
+            Turn("a", "en", "de", "East!", "Osten", 0),
+            Turn("b", "de", "en", "Norden", "north", 2),
+            Turn("b", "de", "en", "Westen", "west", 3),
+        ),
+    ),
+    Dialogue("2", (Turn("b", "de", "en", "Westen", "west", 1),)),
+]
+
+
+@pytest.fixture(params=["vectors.txt", "vectors.bin", "vectors.bin.gz"])
+def vectors(request, tmp_path):
+    compass = KeyedVectors(2)
+    compass.add_vectors(["east", "north", "west"], [[3, 0], [0, 4], [-1, 0]])
+    compass.save_word2vec_format(str(tmp_path / request.param), binary=".bin" in request.param)
+    return load_vectors(tmp_path / request.param, DIALOGUES)
+
+
+def test_similarity_is_to_the_target_language_side_of_the_same_dialogue(vectors, caplog):
+    systems = {"mine": [["", "west", "east, north", "North unknown"]], "silent": [[""] * 4]}
+    found = coherence(DIALOGUES, systems, vectors, ours=["mine"])
+    results = found["de-en"]["systems"]
+    means = {name: [result["mean"] for result in row.values()] for name, row in results.items()}
+    assert means["mine"] == pytest.approx([0.5 * (3 / 5 + 1) / 2 + 0.5, 0.5])
+    assert means["reference"] == pytest.approx([0.5, 0])
+    assert means["silent"] == pytest.approx([0.5, 0.5])
+    assert found["de-en"]["pairs"] == {"1": 2, "2": 1, "3": 0}
+    assert results["mine"]["1"]["against"] == "silent"
+    assert "en-de" not in found
+    assert "No coherence for en-de" in caplog.text
+
+
+def test_trained_vectors_repeat_and_split_chinese_into_characters():
+    turns = [
+        Turn("a", "en", "zh", "I like you.", "我喜欢你。"),
+        Turn("b", "zh", "en", "你喜欢猫", "You like cats"),
+    ]
+    first, second = (train_vectors([Dialogue("1", tuple(turns))]) for _ in range(2))
+    assert set(first["zh"].rows) == set("你喜欢")
+    assert set(first["en"].rows) == {"you", "like"}
+    assert first["zh"].matrix.shape == (3, 100)
+    assert np.array_equal(first["zh"].matrix, second["zh"].matrix)
+
+
+def test_a_missing_extra_names_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    with pytest.raises(CpccError, match=r"pip install .*\[analysis\]"):
+        train_vectors(DIALOGUES)

@@ -1,0 +1,83 @@
+import json
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.metrics import BLEU, TER
+
+from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.evaluation.comparison import bleu_of_totals, compare
+from cpcc_platform.cli import main
+
+REFERENCES = [" ".join(Random(i).choices("abcdefghijkl", k=4 + i % 6)) for i in range(120)]
+DIALOGUES = [Dialogue("1", tuple(Turn("a", "en", "de", "x", text, i) for i, text in enumerate(REFERENCES)))]
+
+
+def corrupted(rate, seed):
+    random = Random(seed)
+    return [" ".join("z" if random.random() < rate else word for word in text.split()) for text in REFERENCES]
+
+
+@given(st.text("abc ", max_size=24), st.text("abcd ", max_size=24))
+def test_bleu_over_arrays_is_sacrebleus(hypothesis, reference):
+    expected = BLEU().corpus_score([hypothesis], [[reference]])
+    totals = np.array([expected.sys_len, expected.ref_len, *expected.counts, *expected.totals])
+    assert bleu_of_totals(totals) == pytest.approx(expected.score)
+
+
+@pytest.mark.parametrize(("name", "metric"), [("bleu", BLEU()), ("ter", TER())])
+def test_scores_and_intervals_agree_with_sacrebleu(name, metric):
+    systems = {"transformer": [corrupted(0.3, 1)], "cpcc": [corrupted(0.1, seed) for seed in range(4)]}
+    found = compare(DIALOGUES, systems)["scores"]["en-de"]["systems"]
+    seeds = [metric.corpus_score(lines, [REFERENCES]).score for lines in systems["cpcc"]]
+    assert found["cpcc"][name]["seeds"] == pytest.approx(seeds)
+    assert found["cpcc"][name]["p"] < 0.01
+    expected = metric.corpus_score(systems["transformer"][0], [REFERENCES], n_bootstrap=2000)
+    low, high = found["transformer"][name]["interval"]
+    assert (high - low) / 2 == pytest.approx(expected._ci, rel=0.08)
+
+
+def test_a_line_that_systems_share_is_aligned_once(monkeypatch):
+    aligned = []
+    align = TER.corpus_score
+    monkeypatch.setattr(TER, "corpus_score", lambda *args: aligned.append(args) or align(*args))
+    compare(DIALOGUES, {"a": [REFERENCES, REFERENCES], "b": [REFERENCES]})
+    assert len(aligned) == len(set(REFERENCES))
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"1,en,de,x,{text}" for text in REFERENCES]
+    header = "dialogue,source_language,target_language,source,reference"
+    for name, lines in {"chat.csv": [header, *rows], "good": REFERENCES, "bad": corrupted(0.3, 1)}.items():
+        (tmp_path / name).write_text("\n".join(lines))
+
+
+def test_the_command_prints_scores_and_coherence(files, capsys):
+    command = ["compare", "chat.csv", "transformer=bad", "mine=good,good", "--ours=mine", "--train=chat.csv"]
+    main([*command, "--paper=base"])
+    printed = capsys.readouterr().out
+    assert all(part in printed for part in ("100.00†† ± 0.00", "58.43", "Coherence, en-de", "tok:13a"))
+    main([*command, "--json"])
+    found = json.loads(capsys.readouterr().out)["coherence"]["en-de"]["systems"]
+    assert found["mine"]["1"]["mean"] == pytest.approx(found["reference"]["1"]["mean"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["good"], "must name a system"),
+        (["a=good,"], "must name a system"),
+        (["a=good", "a=bad"], "two systems are named 'a'"),
+        (["a=good", "--ours=b"], "--ours b: no such system"),
+        (["a=chat.csv"], "121 lines for 120 utterances"),
+        (["a=good", "--vectors=bad"], "bad is not in word2vec format"),
+        (["reference=good", "--train=chat.csv"], "rename that system"),
+    ],
+)
+def test_the_command_explains_a_mistake(files, arguments, message):
+    with pytest.raises(SystemExit, match=message):
+        main(["compare", "chat.csv", *arguments])
