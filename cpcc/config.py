@@ -24,7 +24,7 @@ class Settings(BaseModel):
 
 
 class Size(Settings):
-    width: Annotated[int, Field(gt=0, multiple_of=2)]
+    width: Annotated[int, Field(gt=0, multiple_of=4)]
     heads: PositiveInt
     feed_forward: PositiveInt
     layers: PositiveInt
@@ -63,7 +63,7 @@ class DataConfig(Settings):
     languages: tuple[Language, Language] | None = None
     """The two languages, in the order of the TSV columns. By default the dialogues' or the file names'."""
     parallel: Paths = ()
-    """Parallel text for pretraining: files, folders or patterns."""
+    """Parallel text for pretraining: files, folders or patterns. By default the dialogues' own turns."""
     parallel_dev: Paths = ()
     """Parallel text that selects the best pretraining checkpoint. By default pairs are held out."""
     train: Paths = ()
@@ -102,6 +102,8 @@ class ModelConfig(Settings):
 
 
 class StageConfig(Settings):
+    seed: NonNegativeInt = 1
+    """Seeds new weights, data order, dropout and latent noise."""
     steps: PositiveInt = 3600
     """Updates to train for."""
     batch_tokens: PositiveInt = 16384
@@ -152,6 +154,13 @@ class FinetuneConfig(StageConfig):
     """The model folder or run to start from; it fixes the size, norm and vocabulary."""
     mirror: bool = True
     """Also learn each turn in the direction opposite to the one it was typed in."""
+    steps: PositiveInt = 500
+    batch_tokens: PositiveInt = 4096
+    optimizer: Literal["muon", "adam"] = "adam"
+    learning_rate: PositiveFloat = 5e-4
+    warmup_steps: PositiveInt = 50
+    kl_steps: PositiveInt = 250
+    validate_steps: PositiveInt = 250
 
 
 class SearchConfig(Settings):
@@ -166,8 +175,6 @@ class SearchConfig(Settings):
 
 
 class Config(Settings):
-    seed: NonNegativeInt = 1
-    """Seeds fine-tuning and pretraining: weights, data order, dropout and latent noise."""
     direction: Direction | None = None
     """Train for one direction only, such as `en-de`. By default one model serves both."""
     data: DataConfig = DataConfig()

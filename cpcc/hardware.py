@@ -1,13 +1,19 @@
 """What this machine can do."""
 
+import ctypes
 import os
+import platform
 import shutil
 
 import torch
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return (
+        torch.device("cuda", torch.cuda.current_device())
+        if torch.cuda.is_available()
+        else torch.device("cpu")
+    )
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -20,5 +26,15 @@ def has_bfloat16(device: torch.device) -> bool:
 def can_compile(device: torch.device) -> bool:
     """Inductor needs a C++ compiler on the CPU; Triton needs a C compiler and a Volta or later GPU."""
     if device.type == "cuda":
-        return torch.cuda.get_device_capability(device) >= (7, 0) and bool(shutil.which(os.getenv("CC", "gcc")))
+        return torch.cuda.get_device_capability(device) >= (7, 0) and bool(
+            shutil.which(os.getenv("CC", "gcc"))
+        )
     return bool(shutil.which(os.getenv("CXX", "g++")))
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and the page faults cost a quarter of a CPU step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, size in {trim_threshold: 2**30, top_pad: 2**28, mmap_threshold: 2**25}.items():
+            ctypes.CDLL(None).mallopt(option, size)

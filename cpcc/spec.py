@@ -1,12 +1,17 @@
 """What a model is, apart from its weights and vocabulary."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Literal
 
-from cpcc.config import ModelConfig
-from cpcc.data.dialogues import Dialogue, in_file_order
+from pydantic import ValidationError
 
+from cpcc.config import ModelConfig
+from cpcc.data.dialogues import Dialogue, Turn, in_file_order
+from cpcc.errors import CpccError
+
+SPEC_FILE = "config.json"
 MAX_TURNS = 10
 """|T| of Appendix B. Turns are counted back from the current one, and older ones share the last number."""
 
@@ -34,3 +39,24 @@ class ModelSpec(ModelConfig):
 def main_speakers(dialogues: Iterable[Dialogue], max_roles: int) -> tuple[str, ...]:
     counts = Counter(turn.speaker.casefold() for turn in in_file_order(dialogues))
     return tuple(speaker for speaker, _ in counts.most_common(max_roles - 1))
+
+
+def load_spec(folder: Path) -> ModelSpec:
+    if not (folder / SPEC_FILE).is_file():
+        raise CpccError(f"{folder} is not a model folder: it has no {SPEC_FILE}")
+    try:
+        return ModelSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise CpccError(
+            f"{folder / SPEC_FILE} is not from this or an earlier cpcc: {where}: {first['msg']}"
+        ) from None
+
+
+def check_directions(served: Collection[str], turns: Iterable[Turn]) -> None:
+    for turn in turns:
+        if turn.direction not in served:
+            has_opposite = f"{turn.target_language}-{turn.source_language}" in served
+            remedy = f"; name a {turn.direction} model with --inverse" if has_opposite else ""
+            raise CpccError(f"the model translates {' and '.join(served)}, not {turn.direction}{remedy}")

@@ -1,6 +1,6 @@
 """Bilingual dialogues in memory. A direction is written `en-de`; a language is a lower-case code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 
@@ -30,3 +30,12 @@ class Dialogue:
 def in_file_order(dialogues: Iterable[Dialogue]) -> list[Turn]:
     """The turns in the order that a file of translations follows."""
     return sorted((turn for dialogue in dialogues for turn in dialogue.turns), key=lambda turn: turn.index)
+
+
+def single_turns(pairs: Mapping[str, Iterable[tuple[str, str]]]) -> list[Dialogue]:
+    """Each direction's (source, reference) pairs as dialogues with no history."""
+    rows = ((*direction.split("-"), *pair) for direction, its_pairs in pairs.items() for pair in its_pairs)
+    return [
+        Dialogue(str(index), (Turn("", source_language, target_language, source, reference, index),))
+        for index, (source_language, target_language, source, reference) in enumerate(rows)
+    ]

@@ -14,11 +14,11 @@ from cpcc.data.dialogues import Dialogue, Turn, in_file_order
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.decoding.search import beam_search
 from cpcc.decoding.splitting import join_pieces, split_message
-from cpcc.errors import CpccError
 from cpcc.hardware import best_device
 from cpcc.model.folder import load_model
 from cpcc.model.streams import to_batch
 from cpcc.model.transformer import Transformer
+from cpcc.spec import check_directions
 
 
 class Translator:
@@ -26,8 +26,12 @@ class Translator:
 
     def __init__(self, models: Sequence[tuple[Transformer, Vocabulary]], search: SearchConfig) -> None:
         self.search = search
-        self.examples = {model: Examples(model.spec, vocabulary, model.contexts) for model, vocabulary in models}
-        self.models = {direction: model for model, _ in reversed(models) for direction in model.spec.directions}
+        self.examples = {
+            model: Examples(model.spec, vocabulary, model.contexts) for model, vocabulary in models
+        }
+        self.models = {
+            direction: model for model, _ in reversed(models) for direction in model.spec.directions
+        }
 
     @classmethod
     def load(cls, folders: Sequence[Path], search: SearchConfig | None = None) -> Self:
@@ -39,32 +43,30 @@ class Translator:
     def reads_history(self) -> bool:
         return any(model.contexts for model in self.models.values())
 
-    def check_directions(self, turns: Sequence[Turn]) -> None:
-        for direction in sorted({turn.direction for turn in turns} - self.models.keys()):
-            opposite = "-".join(reversed(direction.split("-")))
-            remedy = f"; name a {direction} model with --inverse" if opposite in self.models else ""
-            raise CpccError(f"the model translates {' and '.join(self.models)}, not {direction}{remedy}")
-
     def translate(self, messages: Sequence[Message]) -> list[str]:
         """A line for each message, given the history that it carries."""
-        self.check_directions([message.turn for message in messages])
+        check_directions(self.models, [message.turn for message in messages])
         pieces: list[list[str]] = [[] for _ in messages]
         work = defaultdict(list)
         for message, translated in zip(messages, pieces, strict=True):
             turn = message.turn
             model = self.models[turn.direction]
             vocabulary = self.examples[model].vocabulary
-            for source in split_message(turn.source, turn.source_language, vocabulary, model.spec.row_tokens - 1):
+            for source in split_message(
+                turn.source, turn.source_language, vocabulary, model.spec.row_tokens - 1
+            ):
                 work[model].append((message, source, translated))
         for model, items in work.items():
             texts = self._search(model, [(message, source) for message, source, _ in items])
             for (_, _, translated), text in zip(items, texts, strict=True):
                 translated.append(text)
-        return [join_pieces(p, message.turn.target_language) for message, p in zip(messages, pieces, strict=True)]
+        return [
+            join_pieces(p, message.turn.target_language) for message, p in zip(messages, pieces, strict=True)
+        ]
 
     def translate_online(self, dialogues: Sequence[Dialogue]) -> list[str]:
         """A line for each turn, in file order. The history holds what was typed, and our own translations."""
-        self.check_directions(in_file_order(dialogues))
+        check_directions(self.models, in_file_order(dialogues))
         return list(self.translate_own_turns(dialogues).values())
 
     def translate_own_turns(self, dialogues: Sequence[Dialogue]) -> dict[Turn, str]:
@@ -75,7 +77,9 @@ class Translator:
         translations: dict[Turn, str] = {}
         histories: list[list[Turn]] = [[] for _ in dialogues]
         for place in range(max((len(dialogue.turns) for dialogue in dialogues), default=0)):
-            current = [(d.turns[place], h) for d, h in zip(dialogues, histories, strict=True) if place < len(d.turns)]
+            current = [
+                (d.turns[place], h) for d, h in zip(dialogues, histories, strict=True) if place < len(d.turns)
+            ]
             own = [Message(turn, history) for turn, history in current if turn.direction in self.models]
             translations.update(zip((message.turn for message in own), self.translate(own), strict=True))
             for turn, history in current:

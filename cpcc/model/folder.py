@@ -4,15 +4,13 @@ import pkgutil
 from pathlib import Path
 
 import safetensors.torch
-from pydantic import ValidationError
 
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.model.registry import SYSTEMS
 from cpcc.model.transformer import Transformer
-from cpcc.spec import ModelSpec
+from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
 
-CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 
 
@@ -23,19 +21,8 @@ def system_class(spec: ModelSpec) -> type[Transformer]:
 def save_model(model: Transformer, vocabulary: Vocabulary, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(model.state_dict()))
-    (folder / CONFIG).write_text(model.spec.model_dump_json(indent=2), encoding="utf-8")
+    (folder / SPEC_FILE).write_text(model.spec.model_dump_json(indent=2), encoding="utf-8")
     vocabulary.save(folder)
-
-
-def load_spec(folder: Path) -> ModelSpec:
-    if not (folder / CONFIG).is_file():
-        raise CpccError(f"{folder} is not a model folder: it has no {CONFIG}")
-    try:
-        return ModelSpec.model_validate_json((folder / CONFIG).read_bytes())
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise CpccError(f"{folder / CONFIG} is not from this or an earlier cpcc: {where}: {first['msg']}") from None
 
 
 def load_model(folder: Path) -> tuple[Transformer, Vocabulary]:

@@ -25,13 +25,22 @@ def sinusoids(length: int, width: int) -> Tensor:
     return torch.cat([angles.sin(), angles.cos()], 1)
 
 
+class Dropout(nn.Dropout):
+    def forward(self, states: Tensor) -> Tensor:
+        if not (self.training and self.p and states.is_cpu):
+            return super().forward(states)
+        # Drawing numbers is most of the cost on a CPU, so each one serves four values.
+        bits = torch.randint(-(2**63), 2**63 - 1, (states.numel() // 4,)).view(torch.int16).view_as(states)
+        return states * (bits >= round(self.p * 2**16) - 2**15) / (1 - self.p)
+
+
 class Residual(nn.Module):
     """What surrounds a sub-layer `f`: `after(x, f(before(x)))`."""
 
     def __init__(self, width: int, pre_norm: bool, dropout: float) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.pre_norm = pre_norm
 
     def before(self, states: Tensor) -> Tensor:
@@ -80,7 +89,12 @@ class Attention(Residual):
 
     def _attend(self, queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
         q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (queries, *keys.chunk(2, -1)))
-        return self.output(functional.scaled_dot_product_attention(q, k, v, mask).transpose(1, 2).flatten(2))
+        if q.is_cpu and mask is not None:
+            # On rows this short, PyTorch's fused CPU kernel takes over twice as long to train.
+            attended = (q * q.shape[-1] ** -0.5 @ k.mT + mask).softmax(-1) @ v
+        else:
+            attended = functional.scaled_dot_product_attention(q, k, v, mask)
+        return self.output(attended.transpose(1, 2).flatten(2))
 
 
 class Layer(nn.Module):
@@ -116,7 +130,12 @@ class DecoderLayer(Layer):
         self.source_attention = Attention(size, pre_norm, dropout)
 
     def forward(
-        self, states: Tensor, mask: Tensor | None, keys: Tensor, keys_mask: Tensor, cache: Tensor | None = None
+        self,
+        states: Tensor,
+        mask: Tensor | None,
+        keys: Tensor,
+        keys_mask: Tensor,
+        cache: Tensor | None = None,
     ) -> Tensor:
         states = self.attention.within(states, mask, cache)
         return self.feed_forward(self.source_attention.across(states, keys, keys_mask))

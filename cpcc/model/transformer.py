@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cpcc.data.contexts import Context
-from cpcc.model.layers import DecoderLayer, EncoderLayer, sinusoids
+from cpcc.model.layers import DecoderLayer, Dropout, EncoderLayer, sinusoids
 from cpcc.model.streams import Batch, Stream, attention_mask, lookup, sentences
 from cpcc.spec import MAX_TURNS, ModelSpec
 
@@ -48,17 +48,23 @@ class Transformer(nn.Module):
     def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
         super().__init__()
         self.spec = spec
-        self.contexts = self.reads if spec.context_turns else ()
+        self.contexts = self.contexts_for(spec)
         size, pre_norm = spec.size, spec.norm == "pre"
         self.words = nn.Embedding(spec.vocabulary_size, size.width)
         nn.init.normal_(self.words.weight, std=size.width**-0.5)
         self.output_bias = nn.Parameter(torch.zeros(spec.vocabulary_size))
-        self.register_buffer("sinusoids", sinusoids(MAX_TURNS * spec.row_tokens, size.width), persistent=False)
-        self.dropout = nn.Dropout(dropout)
+        self.register_buffer(
+            "sinusoids", sinusoids(MAX_TURNS * spec.row_tokens, size.width), persistent=False
+        )
+        self.dropout = Dropout(dropout)
         self.encoder = nn.ModuleList(EncoderLayer(size, pre_norm, dropout) for _ in range(size.layers))
         self.decoder = nn.ModuleList(DecoderLayer(size, pre_norm, dropout) for _ in range(size.layers))
         self.encoder_norm = nn.LayerNorm(size.width) if pre_norm else nn.Identity()
         self.decoder_norm = nn.LayerNorm(size.width) if pre_norm else nn.Identity()
+
+    @classmethod
+    def contexts_for(cls, spec: ModelSpec) -> tuple[Context, ...]:
+        return cls.reads if spec.context_turns else ()
 
     @property
     def device(self) -> torch.device:

@@ -27,7 +27,9 @@ class VTransformer(Transformer):
             {name: Latent(1 + len(reads), width, spec.latent_size) for name, reads in self.conditions.items()}
         )
         # Without latents, the contexts' summaries take their place ("w/o all" in Table 3).
-        self.projection = linear(width + (len(self.latents) * spec.latent_size or len(self.reads) * width), width)
+        self.projection = linear(
+            width + (len(self.latents) * spec.latent_size or len(self.reads) * width), width
+        )
 
     def latent_contexts(self) -> dict[str, tuple[Context, ...]]:
         """What each latent reads beside the source."""
@@ -53,11 +55,13 @@ class VTransformer(Transformer):
 
     def summarize(self, history: Stream, examples: int) -> Tensor:
         """Each [cls] after the shared first layer [R, K, D]. The other positions are only attended to."""
-        states = self.embed(history)
+        states = self.represent(history)
         opening = members(history.segments * (history.positions == 0), examples)
         numbers = torch.arange(1, examples + 1, device=self.device)[None]
         first = self.encoder[0]
-        return first((opening @ states).float(), attention_mask(numbers, history.segments), first.keys(states))
+        return first(
+            (opening @ states).float(), attention_mask(numbers, history.segments), first.keys(states)
+        )
 
     def pool_target(self, batch: Batch, examples: int) -> Tensor:
         target = sentences(batch, "target")

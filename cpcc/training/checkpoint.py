@@ -7,7 +7,8 @@ import torch
 from pydantic import BaseModel
 
 from cpcc.data.vocabulary import Vocabulary
-from cpcc.model.folder import save_model
+from cpcc.errors import CpccError
+from cpcc.model.folder import load_model, save_model
 from cpcc.model.transformer import Transformer
 
 BEST_MODEL = "model"
@@ -43,4 +44,14 @@ def load_progress(folder: Path) -> Progress:
 
 
 def load_state(folder: Path) -> dict[str, Any]:
-    return torch.load(folder / _STATE, map_location="cpu", weights_only=True)
+    return torch.load(folder / _STATE, map_location="cpu", mmap=True, weights_only=True)
+
+
+def is_whole(folder: Path) -> bool:
+    try:
+        load_progress(folder)
+        load_state(folder)
+        load_model(folder / BEST_MODEL)
+    except (CpccError, OSError, RuntimeError, ValueError):
+        return False
+    return True

@@ -30,7 +30,7 @@ from cpcc.training.validation import validate
 MAX_MICRO_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 GPU_BYTES_PER_ACTIVATION = 500
 """For each target position, layer and unit of width, with room for the logits and the contexts."""
-COMPILE_FROM_WORK = {"cpu": 1e13, "cuda": 2e15}
+COMPILE_FROM_WORK = {"cpu": 3e13, "cuda": 2e15}
 """Target tokens times parameters, above which compiling saves more time than it takes."""
 
 
@@ -39,7 +39,6 @@ class Training:
     spec: ModelSpec
     vocabulary: Vocabulary
     stage: StageConfig
-    seed: int
     dev: Sequence[Dialogue]
     search: SearchConfig
 
@@ -65,7 +64,8 @@ def train(
 ) -> Progress:
     """Starts from the model folder `init`, or goes on from the checkpoint `resume`."""
     stage = training.stage
-    torch.manual_seed(training.seed)
+    hardware.keep_freed_memory()
+    torch.manual_seed(stage.seed)
     model = system_class(training.spec)(training.spec, stage.dropout)
     if init:
         start_from(model, init)
@@ -73,7 +73,7 @@ def train(
     plain = copy.deepcopy(model).to(device).eval()
     best = load_model(resume / checkpoint.BEST_MODEL)[0] if resume else copy.deepcopy(model)
     progress = _choose_path(training, model.to(device), resume)
-    updater = Updater(model, stage, training.seed, progress.compiled, progress.bfloat16)
+    updater = Updater(model, stage, progress.compiled, progress.bfloat16)
     if resume:
         updater.load_state_dict(checkpoint.load_state(resume))
     report = host.report if workers.rank() == 0 else lambda step, metrics: None
@@ -97,7 +97,11 @@ def train(
             progress.validations_since_best += 1
             if scores["bleu"] > progress.best_bleu:
                 best.load_state_dict(model.state_dict())
-                progress.best_bleu, progress.best_step, progress.validations_since_best = scores["bleu"], step, 0
+                progress.best_bleu, progress.best_step, progress.validations_since_best = (
+                    scores["bleu"],
+                    step,
+                    0,
+                )
             progress.finished = step == stage.steps or progress.validations_since_best == stage.patience
         if (saving or stopping) and workers.rank() == 0:
             with TemporaryDirectory() as scratch:
@@ -132,7 +136,9 @@ def _feed(training: Training, device: torch.device) -> Feed:
     micro_batches = math.ceil(update_rows / max(1, limit // spec.row_tokens))
     if not stage.micro_batch_tokens:
         micro_batches += -micro_batches % workers.count()
-    return Feed(training.seed, update_rows, math.ceil(update_rows / micro_batches), workers.rank(), workers.count())
+    return Feed(
+        stage.seed, update_rows, math.ceil(update_rows / micro_batches), workers.rank(), workers.count()
+    )
 
 
 def _updates(host: Host, feed: Feed, steps: range) -> Iterator[dict[int, Arrays]]:

@@ -20,8 +20,8 @@ from cpcc.training.optimizer import build_optimizers, learning_rate
 class Updater:
     """Gradients and statistics are sums in one buffer, so that workers exchange them in one call."""
 
-    def __init__(self, model: Transformer, stage: StageConfig, seed: int, compiled: bool, bfloat16: bool) -> None:
-        self.model, self.stage, self.seed = model.train(), stage, seed
+    def __init__(self, model: Transformer, stage: StageConfig, compiled: bool, bfloat16: bool) -> None:
+        self.model, self.stage = model.train(), stage
         self._objective = Objective(model, stage.label_smoothing, bfloat16)
         self._optimizers = build_optimizers(model, stage, bfloat16)
         self._batch: Batch = {}
@@ -73,7 +73,8 @@ class Updater:
         """Layer by layer: equal layers share their code, which compiles far sooner than a whole model."""
         for module in self.model.modules():
             if isinstance(module, Layer):
-                module.compile(dynamic=False)
+                # Inductor's own random numbers are several times slower than PyTorch's on a CPU.
+                module.compile(dynamic=False, options={"fallback_random": self.model.device.type == "cpu"})
         self._objective.cross_entropy = torch.compile(self._objective.cross_entropy, dynamic=False)
         # A compiled embedding adds its gradients in an order that varies, and CPU runs repeat to the bit.
         if self.model.device.type == "cuda":
@@ -90,8 +91,12 @@ class Updater:
     def _seed(self, step: int, number: int) -> None:
         """Dropout and latent noise depend on the micro-batch, not on the worker that happens to run it."""
         device = self.model.device
-        generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
-        generator.manual_seed(int(np.random.SeedSequence([self.seed, step, number]).generate_state(1)[0]))
+        generator = (
+            torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
+        )
+        generator.manual_seed(
+            int(np.random.SeedSequence([self.stage.seed, step, number]).generate_state(1)[0])
+        )
 
     def _add_micro_batch(self) -> None:
         self._sums += self._objective.backward(self._batch)

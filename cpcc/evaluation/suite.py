@@ -1,0 +1,39 @@
+"""Everything that is measured of one model on one test set."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.decoding.translator import Translator
+from cpcc.evaluation.history import histories, history_losses
+from cpcc.evaluation.scores import bleu, score
+
+
+class Evaluation(NamedTuple):
+    scores: dict[str, dict[str, Any]]
+    """By direction: the online scores, those with `reference_history`, and the use of the history."""
+    translations: dict[str, list[str]]
+    """`online` and with `reference` history, in file order."""
+
+
+def evaluate(translator: Translator, dialogues: Sequence[Dialogue], history_bleu: bool = False) -> Evaluation:
+    """`history_bleu` adds BLEU with shuffled and with empty history, at two more translations' cost."""
+    turns = in_file_order(dialogues)
+    online = translator.translate_online(dialogues)
+    given = {
+        name: translator.translate(messages) if translator.reads_history else online
+        for name, messages in histories(dialogues).items()
+        if history_bleu or name == "true"
+    }
+    scores = score(turns, online)
+    with_references = scores if given["true"] == online else score(turns, given["true"])
+    bleus = {name: bleu(turns, lines) for name, lines in given.items()} if history_bleu else {}
+    for direction, found in scores.items():
+        found["history"] = "online"
+        found["reference_history"] = {
+            name: with_references[direction][name] for name in ("bleu", "chrf", "ter")
+        }
+        found |= history_losses(translator, dialogues, direction)
+        if history_bleu:
+            found["history_bleu"] = {name: values[direction] for name, values in bleus.items()}
+    return Evaluation(scores, {"online": online, "reference": given["true"]})

@@ -1,0 +1,45 @@
+"""One model's evaluation, as people read it."""
+
+from collections.abc import Sequence
+
+from cpcc.data.dialogues import Dialogue
+from dashboards.tables import METRIC_NAMES, ByDirection, signatures, table
+
+
+def evaluation_tables(scores: ByDirection) -> str:
+    """The `scores` of `cpcc.evaluation.suite.evaluate`."""
+    rows = [
+        [direction, history, *(f"{values[metric]:.2f}" for metric in METRIC_NAMES)]
+        for direction, found in scores.items()
+        for history, values in (("online", found), ("reference", found["reference_history"]))
+    ]
+    parts = [
+        table(["Direction", "History", *METRIC_NAMES.values()], rows),
+        history_table("Direction", scores),
+        signatures(scores, METRIC_NAMES),
+    ]
+    return "\n\n".join(parts)
+
+
+def history_table(heading: str, results: ByDirection) -> str:
+    """A row for each of the results: the loss in nats a token, and perhaps BLEU, with each history."""
+    rows = [
+        {
+            heading: name,
+            **{f"Loss, {history} history": f"{loss:.4f}" for history, loss in found["loss"].items()},
+            "Shuffled - true": f"{found['history_gain']:.4f}",
+            "p": f"{found['history_gain_p']:.4f}",
+            **{f"BLEU, {history}": f"{bleu:.2f}" for history, bleu in found.get("history_bleu", {}).items()},
+        }
+        for name, found in results.items()
+    ]
+    return table(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def dialogue_text(dialogue: Dialogue, translations: Sequence[str]) -> str:
+    """Each turn above its translation. `translations` are those of the dialogue's whole file."""
+    width = max(len(turn.speaker) for turn in dialogue.turns)
+    return "\n".join(
+        f"{turn.speaker:>{width}}: {turn.source}\n{'':>{width}}  -> {translations[turn.index]}"
+        for turn in dialogue.turns
+    )

@@ -1,0 +1,87 @@
+"""Evaluating stored models on the cluster, keeping and tracking the results."""
+
+import json
+import logging
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cpcc.config import SearchConfig
+from cpcc.data.dialogues import in_file_order
+from cpcc.data.text import read_lines
+from cpcc.decoding.translator import Translator
+from cpcc.evaluation.suite import Evaluation, evaluate
+from cpcc_platform import dialogue_sets
+from cpcc_platform.launch import in_task
+from cpcc_platform.plans import model_fingerprint, run_of
+from cpcc_platform.resources import Share
+from cpcc_platform.settings import flatten
+from cpcc_platform.storage import Location, digest
+from cpcc_platform.tracking import Tracking
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+TABLE_TURNS = 500
+"""Translations shown in MLflow."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """A model, with its inverse if it needs one, on stored dialogues."""
+
+    root: Location
+    models: tuple[Location, ...]
+    dialogues: Location
+    label: str
+    """Names the dialogues in MLflow, as `test` does in `test/en-de/bleu`."""
+    search: SearchConfig
+    history_bleu: bool = False
+
+    @cached_property
+    def location(self) -> Location:
+        inputs = (self.dialogues.name, self.search.model_dump(exclude={"batch_size"}), self.history_bleu)
+        fingerprint = digest(FORMAT_VERSION, [model_fingerprint(model) for model in self.models], inputs)
+        return self.root / "evaluations" / f"{run_of(self.models[0], self.root) or 'model'}-{fingerprint}"
+
+    def run(self, share: Share, tracking: Tracking) -> Evaluation:
+        """Evaluates, unless that was done before, and logs to the run that made the model."""
+        if not self.location.is_published():
+            log.info("Evaluating %s on %s", self.models[0], self.label)
+            self._store(in_task(share, self._evaluate))
+        folder = self.location.fetch()
+        translations = {name: read_lines(folder / f"{name}.txt") for name in ("online", "reference")}
+        evaluation = Evaluation(json.loads((folder / "scores.json").read_bytes())["scores"], translations)
+        self._track(evaluation, tracking)
+        return evaluation
+
+    def _evaluate(self) -> Evaluation:
+        translator = Translator.load([model.fetch() for model in self.models], self.search)
+        return evaluate(translator, dialogue_sets.read(self.dialogues), self.history_bleu)
+
+    def _store(self, evaluation: Evaluation) -> None:
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch, "evaluation")
+            folder.mkdir()
+            stored = {"format_version": FORMAT_VERSION, "scores": evaluation.scores}
+            (folder / "scores.json").write_text(json.dumps(stored, indent=2))
+            for name, lines in evaluation.translations.items():
+                (folder / f"{name}.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
+            self.location.publish(folder)
+
+    def _track(self, evaluation: Evaluation, tracking: Tracking) -> None:
+        trained = run_of(self.models[0], self.root)
+        key = trained or self.location.name
+        label = re.sub(r"[^\w-]+", "_", self.label)
+        tags = {} if trained else {"stage": "evaluate", "model": self.models[0]}
+        values = {f"{label}/{name.replace('.', '/')}": v for name, v in flatten(evaluation.scores).items()}
+        turns = in_file_order(dialogue_sets.read(self.dialogues))[:TABLE_TURNS]
+        columns = {
+            name: [getattr(turn, name) for turn in turns] for name in ("speaker", "source", "reference")
+        }
+        with tracking.run(key, key, tags | {f"{label}/results": self.location}, {}) as run:
+            run.log_metrics({name: value for name, value in values.items() if isinstance(value, float)}, 0)
+            run.set_tags({name: value for name, value in values.items() if "/signatures/" in name})
+            run.log_table(label, columns | {"translation": evaluation.translations["online"][:TABLE_TURNS]})

@@ -1,0 +1,96 @@
+"""The flags that jobs share, and the settings that they stand for. It imports little, for a quick `--help`."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from cpcc.model.registry import SYSTEMS
+
+if TYPE_CHECKING:
+    from cpcc.config import Config
+
+FLAG_KEYS = {
+    "parallel": "data.parallel",
+    "languages": "data.languages",
+    "train": "data.train",
+    "dev": "data.dev",
+    "test": "data.test",
+    "system": "model.system",
+    "direction": "direction",
+    "init": "finetune.init",
+}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def add_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--root", help="the folder or URI where results go (default: CPCC_ROOT, or ~/cpcc-runs)"
+    )
+
+
+def add_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting; repeatable (`cpcc settings` lists them)",
+    )
+
+
+def add_job_options(parser: argparse.ArgumentParser, workers: str) -> None:
+    add_root(parser)
+    add_set(parser)
+    parser.add_argument("--workers", type=positive, metavar="N", help=workers)
+    parser.add_argument(
+        "--tracking-uri", metavar="URI", help="an MLflow server (default: SQLite in the root)"
+    )
+    parser.epilog = f"Systems: {', '.join(SYSTEMS)}. The default is cpcc."
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--recipe", help="small, paper, paper-big, demo or a YAML file (default: base, for a GPU)"
+    )
+    data = parser.add_argument_group("data (with none, the synthetic sample and the demo recipe)")
+    data.add_argument(
+        "--parallel", nargs="+", metavar="PATH", help="parallel text: files, folders or patterns"
+    )
+    data.add_argument(
+        "--languages", nargs=2, metavar="CODE", help="its languages, if its names do not give them"
+    )
+    data.add_argument("--train", nargs="+", metavar="FILE", help="training dialogues")
+    data.add_argument("--dev", metavar="FILE", help="dialogues that select the best checkpoint")
+    data.add_argument("--test", metavar="FILE", help="dialogues to score the fine-tuned model on")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", help="the run's name (default: made from its settings and data)")
+    parser.add_argument("--direction", metavar="XX-YY", help="train for one direction, in place of both")
+
+
+def add_finetuning_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--system", choices=SYSTEMS, help="the chat system (default: cpcc)")
+    parser.add_argument(
+        "--init", metavar="MODEL", help="a model folder or run to start from, in place of pretraining"
+    )
+
+
+def config_from(args: argparse.Namespace) -> "Config":
+    """The recipe, then the flags, then `--set`."""
+    from cpcc.config import Config
+    from cpcc.data import sample
+    from cpcc_platform import settings
+
+    given = vars(args)
+    values: dict[str, Any] = settings.read_recipe(args.recipe) if given.get("recipe") else {}
+    values |= {key: given[flag] for flag, key in FLAG_KEYS.items() if given.get(flag)}
+    values |= settings.flatten(settings.parse_assignments(given.get("set", ())))
+    if not any(values.get(f"data.{name}") for name in sample.SampleFiles._fields):
+        files = {f"data.{name}": str(path) for name, path in sample.files()._asdict().items()}
+        values = ({} if given.get("recipe") else settings.read_recipe("demo")) | values | files
+    return settings.build(Config, values)

@@ -1,0 +1,27 @@
+"""The main job: prepare, pretrain, fine-tune and evaluate, each unless it is done already."""
+
+import logging
+from functools import partial
+
+from cpcc.evaluation.suite import Evaluation
+from cpcc_platform import cluster, launch, resources
+from cpcc_platform.evaluation import Test
+from cpcc_platform.plans import Plan
+from cpcc_platform.tracking import Tracking
+from cpcc_platform.training import run_plan
+
+log = logging.getLogger(__name__)
+
+
+def train_and_test(plan: Plan, workers: int | None, tracking_uri: str | None) -> Evaluation | None:
+    """Returns a fine-tuned model's results on the test dialogues, if there are any."""
+    tracking = Tracking(plan.root, tracking_uri)
+    with cluster.connect():
+        run_plan(plan, tracking, partial(launch.on_ray_train, resources.train_workers(workers)))
+        if plan.stage == "pretrain" or not (plan.dialogues and plan.dialogues.test):
+            return None
+        if plan.config.direction:
+            log.info("To score it, train the other direction too: cpcc evaluate MODEL FILE --inverse MODEL")
+            return None
+        test = Test(plan.root, (plan.model,), plan.dialogues.test, "test", plan.config.search)
+        return test.run(resources.Share.of_cluster(1), tracking)

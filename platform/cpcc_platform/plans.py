@@ -1,0 +1,182 @@
+"""What a training run is to do. Planning checks the settings and every file, and starts no worker."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from cpcc.config import SIZES, Config, StageConfig
+from cpcc.data.parallel import find_parallel
+from cpcc.errors import CpccError
+from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
+from cpcc_platform.dialogue_sets import Splits, store_splits
+from cpcc_platform.preparation import corpus_location
+from cpcc_platform.settings import flatten, override
+from cpcc_platform.storage import Location, digest
+
+RUN_FILE = "run.json"
+RUN_FORMAT_VERSION = 1
+FREE_ON_RESUME = {"init", "log_steps", "checkpoint_steps", "compile", "bfloat16", "micro_batch_tokens"}
+RESERVED_NAMES = {"corpora", "dialogues", "evaluations", "mlflow-artifacts", "mlflow.db", "studies", "sweeps"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    stage: Literal["pretrain", "finetune"]
+    config: Config
+    root: Location
+    name: str
+    identity: dict[str, Any]
+    """All that decides the result. It may not change under a run's name."""
+    directions: tuple[str, ...]
+    corpus: Location | None = None
+    dialogues: Splits | None = None
+    init: Location | None = None
+    pretraining: "Plan | None" = None
+    """The run that has to make `init` first."""
+
+    @property
+    def location(self) -> Location:
+        return self.root / self.name
+
+    @property
+    def model(self) -> Location:
+        """Appears when the run has finished."""
+        return self.location / "model"
+
+    @property
+    def settings(self) -> StageConfig:
+        return getattr(self.config, self.stage)
+
+    def check_unchanged(self) -> None:
+        if not (self.location / RUN_FILE).exists():
+            return
+        before = json.loads((self.location / RUN_FILE).read_bytes())["identity"]
+        changes = [
+            f"\n  {key}: {before.get(key)} -> {self.identity.get(key)}"
+            for key in sorted(before | self.identity)
+            if before.get(key) != self.identity.get(key)
+        ]
+        if changes:
+            raise CpccError(
+                f"the run '{self.name}' was started differently. Choose another --name.{''.join(changes)}"
+            )
+
+    def record(self) -> None:
+        """Call this while holding the run's lock."""
+        self.check_unchanged()
+        run = {"format_version": RUN_FORMAT_VERSION, "identity": self.identity}
+        (self.location / RUN_FILE).write_bytes(json.dumps(run, indent=2).encode())
+
+
+def plan_pretraining(
+    config: Config, root: Location, name: str | None = None, splits: Splits | None = None
+) -> Plan:
+    """On the parallel text or, with none, on the dialogues' turns one by one."""
+    splits = splits or (store_splits(config.data, root) if config.data.train else None)
+    inputs: dict[str, Any] = {"model": config.model.model_dump(mode="json", include={"size", "norm"})}
+    if config.pretrain.system == "v-transformer":
+        inputs["model"]["latent_size"] = config.model.latent_size
+    if splits and not config.data.parallel:
+        inputs["data"] = config.data.model_dump(include={"vocabulary_size", "row_tokens"}) | _fingerprints(
+            splits
+        )
+        return _plan("pretrain", config, root, name, inputs, splits.languages, dialogues=splits)
+    languages = find_parallel(
+        config.data.parallel, config.data.languages or (splits and splits.languages)
+    ).languages
+    config = override(config, {"data.languages": languages})
+    corpus = corpus_location(config.data, root)
+    return _plan(
+        "pretrain", config, root, name, inputs | {"data.corpus": corpus.name}, languages, corpus=corpus
+    )
+
+
+def plan_finetuning(
+    config: Config, root: Location, name: str | None = None, splits: Splits | None = None
+) -> Plan:
+    """From `finetune.init` or else from the pretraining run that the same settings describe."""
+    splits = splits or store_splits(config.data, root)
+    pretraining = None
+    if config.finetune.init:
+        init = find_model(config.finetune.init, root)
+        spec = load_spec(init.fetch())
+        _check_languages(spec, splits, init)
+        config = override(config, {"model": spec.model_dump(include={"size", "norm"})})
+        origin = model_fingerprint(init)
+    else:
+        pretraining = plan_pretraining(config, root, name and f"{name}-pretrain", splits)
+        init, origin = pretraining.model, digest(pretraining.identity)
+    inputs = {"model": config.model.model_dump(mode="json"), "data": _fingerprints(splits), "init": origin}
+    fields = {"dialogues": splits, "init": init, "pretraining": pretraining}
+    return _plan("finetune", config, root, name, inputs, splits.languages, **fields)
+
+
+def find_model(name: str, root: Location) -> Location:
+    """A model folder, given as itself, as its run's folder, or as the name of a run under the root."""
+    for location in (Location(name), Location(name) / "model", root / name / "model"):
+        if (location / SPEC_FILE).exists():
+            return location
+    raise CpccError(f"{Location(name)} is neither a model folder nor a finished run under {root}")
+
+
+def run_of(model: Location, root: Location) -> str | None:
+    """The name of the run under this root that made the model, if one did."""
+    name = PurePosixPath(model.path).parent.name
+    return name if name and root / name / "model" == model and (root / name / RUN_FILE).exists() else None
+
+
+def model_fingerprint(model: Location) -> str:
+    parts = []
+    for path in sorted(filter(lambda path: path.is_file(), model.fetch().iterdir())):
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(parts)
+
+
+def size_name(config: Config) -> str:
+    size = config.model.size
+    return next((name for name in SIZES if SIZES[name] == size), f"{size.layers}x{size.width}")
+
+
+def _plan(
+    stage: Literal["pretrain", "finetune"],
+    config: Config,
+    root: Location,
+    name: str | None,
+    inputs: dict[str, Any],
+    languages: tuple[str, str],
+    **fields: Any,
+) -> Plan:
+    both = ("-".join(languages), "-".join(reversed(languages)))
+    if config.direction not in (None, *both):
+        raise CpccError(f"direction is {config.direction}, but the data has only {' and '.join(both)}")
+    settings = getattr(config, stage)
+    chosen = {stage: settings.model_dump(mode="json", exclude=FREE_ON_RESUME), "direction": config.direction}
+    identity = flatten(inputs | chosen | {"search": config.search.model_dump(exclude={"batch_size"})})
+
+    kind = config.model.system if stage == "finetune" else f"pretrain-{config.pretrain.system}"
+    pair = config.direction.replace("-", "2") if config.direction else both[0]
+    name = name or f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
+    if name in RESERVED_NAMES or not re.fullmatch(r"\w[\w.+-]*", name):
+        raise CpccError(
+            f"--name {name}: use letters, digits and . + - _, and none of {sorted(RESERVED_NAMES)}"
+        )
+    plan = Plan(
+        stage, config, root, name, identity, (config.direction,) if config.direction else both, **fields
+    )
+    plan.check_unchanged()
+    return plan
+
+
+def _fingerprints(splits: Splits) -> dict[str, str]:
+    return {"train": splits.train.name.removesuffix(".arrow"), "dev": splits.dev.name.removesuffix(".arrow")}
+
+
+def _check_languages(spec: ModelSpec, splits: Splits, init: Location) -> None:
+    if set(spec.directions[0].split("-")) != set(splits.languages):
+        raise CpccError(
+            f"{init} is for {spec.directions[0]}, but the dialogues are in {'-'.join(splits.languages)}"
+        )

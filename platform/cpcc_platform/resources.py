@@ -1,0 +1,49 @@
+"""How many workers a job gets, and on what."""
+
+from dataclasses import dataclass
+
+import ray
+from ray._private.utils import get_num_cpus
+
+from cpcc.errors import CpccError
+
+
+def cluster_gpus() -> int:
+    return int(ray.cluster_resources().get("GPU", 0))
+
+
+def cores() -> int:
+    """This node's real cores, which may be fewer than the CPUs that Ray was told of."""
+    return get_num_cpus(override_docker_cpu_warning=True)
+
+
+def train_workers(asked: int | None) -> int:
+    """By default a worker for each GPU or, with none, one that uses every core."""
+    gpus = cluster_gpus()
+    most = gpus or int(ray.cluster_resources().get("CPU", 0))
+    if (asked or 1) > most:
+        raise CpccError(f"--workers {asked or 1}: the cluster has only {most} {'GPUs' if gpus else 'CPUs'}")
+    return asked or gpus or 1
+
+
+@dataclass(frozen=True)
+class Share:
+    """The part of the cluster that each of `count` single-worker jobs gets when they run side by side."""
+
+    count: int
+    gpus: float
+
+    @classmethod
+    def of_cluster(cls, asked: int | None = None) -> "Share":
+        """By default a job for each GPU or, with none, for each core. More jobs than GPUs share them."""
+        gpus, cpus = cluster_gpus(), int(ray.cluster_resources().get("CPU", 0))
+        nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())
+        count = asked or gpus or min(cpus, cores() * nodes)
+        if not 0 < count <= cpus:
+            raise CpccError(f"--workers {count}: the cluster has only {cpus} CPUs")
+        per_gpu = -(-count // gpus) if gpus else 0
+        return cls(count, 100 // per_gpu / 100 if gpus else 0)
+
+    def threads(self) -> int:
+        """Call this on the node that runs the job."""
+        return max(1, cores() // self.count)

@@ -1,0 +1,99 @@
+"""Carrying out a plan from the driver, which shows its progress and tracks it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, closing
+from typing import Any
+
+import ray
+
+from cpcc.errors import CpccError
+from cpcc_platform.mailbox import Mailbox
+from cpcc_platform.plans import Plan, run_of, size_name
+from cpcc_platform.preparation import prepare
+from cpcc_platform.progress import ProgressDisplay
+from cpcc_platform.tracking import Run, Tracking
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+
+Launch = Callable[[Plan, Callable[[int, dict[str, float]], bool], Callable[[str], None]], None]
+"""One of the functions in `launch`, with its resources filled in."""
+
+
+def run_plan(plan: Plan, tracking: Tracking, launch: Launch, stop: threading.Event | None = None) -> None:
+    """Runs or resumes the plan, after its pretraining. Ctrl-C or `stop` checkpoints and interrupts it."""
+    if plan.model.is_published():
+        log.info("%s has already finished: %s", plan.name, plan.model)
+        return
+    if plan.pretraining:
+        run_plan(plan.pretraining, tracking, launch, stop)
+    if plan.corpus and not plan.corpus.is_published():
+        prepare(plan.config.data, plan.root)
+    with plan.location.lock():
+        plan.record()
+        with track(plan, tracking) as run:
+            log.info("%s: starting", plan.name)
+            _follow(plan, run, launch, stop)
+    log.info("%s: the model is at %s", plan.name, plan.model)
+
+
+def track(plan: Plan, tracking: Tracking, parent: str | None = None) -> AbstractContextManager[Run]:
+    return tracking.run(plan.name, plan.name, describe(plan, tracking), plan.identity, parent)
+
+
+def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:
+    """The run's MLflow tags."""
+    tags = {
+        "stage": plan.stage,
+        "system": plan.config.model.system if plan.stage == "finetune" else plan.config.pretrain.system,
+        "size": size_name(plan.config),
+        "direction": " ".join(plan.directions),
+        "seed": plan.settings.seed,
+        "dev_set": plan.identity.get("data.dev") or plan.identity["data.corpus"],
+        "model": plan.model,
+        "checkpoints": plan.location / "checkpoints",
+        "config": plan.config.model_dump_json(),
+    }
+    if plan.init:
+        tags["init"] = plan.init
+        if earlier := run_of(plan.init, plan.root):
+            tags |= {"pretraining_run": earlier, "pretraining_run_id": tracking.run_id(earlier) or ""}
+    return tags
+
+
+def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) -> None:
+    mailbox = Mailbox.remote()  # type: ignore[attr-defined]
+
+    def report(step: int, metrics: dict[str, float]) -> bool:
+        return ray.get(mailbox.post.remote(step, metrics))
+
+    def refuse(message: str) -> None:
+        ray.get(mailbox.refuse.remote(message))
+
+    pool = ThreadPoolExecutor(1)
+    launched = pool.submit(launch, plan, report, refuse)
+    pool.shutdown(wait=False)
+    interrupted = done = False
+    with closing(ProgressDisplay(plan.name, plan.settings.steps, bar=stop is None)) as display:
+        while not done:
+            try:
+                done = bool(wait([launched], POLL_SECONDS).done)
+                stopping = interrupted or bool(stop and stop.is_set())
+                reports, refusal = ray.get(mailbox.collect.remote(stopping))
+                for step, metrics in reports:
+                    run.log_metrics(metrics, step)
+                    display.show(step, metrics)
+            except KeyboardInterrupt:
+                if interrupted:
+                    raise
+                interrupted, done = True, False
+                log.info("Saving a checkpoint before stopping. Interrupt again to stop at once.")
+    launched.result()
+    if refusal:
+        raise CpccError(refusal)
+    if interrupted or not plan.model.is_published():
+        raise KeyboardInterrupt

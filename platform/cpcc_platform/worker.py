@@ -1,0 +1,129 @@
+"""One worker's part in a planned run: its data, through Ray Data, and its checkpoints."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from cpcc.data.cleaning import normalize
+from cpcc.data.contexts import Arrays, Examples
+from cpcc.data.corpus import Corpus
+from cpcc.data.dialogues import Dialogue, in_file_order, single_turns
+from cpcc.data.feed import Feed
+from cpcc.data.rows import DialogueRows, Rows
+from cpcc.data.vocabulary import Vocabulary
+from cpcc.model.folder import system_class
+from cpcc.spec import ModelSpec, load_spec, main_speakers
+from cpcc.training import checkpoint, workers
+from cpcc.training.loop import Training, train
+from cpcc_platform import dialogue_sets, feeding
+from cpcc_platform.plans import Plan
+from cpcc_platform.storage import Location
+
+
+CHECKPOINTS_KEPT = 2
+
+Report = Callable[[int, dict[str, float]], bool]
+"""Takes a step's metrics from rank 0, and answers whether the run should checkpoint and stop."""
+
+
+def work(plan: Plan, report: Report, device: torch.device) -> None:
+    """Trains from the newest whole checkpoint, and publishes the best model at the end."""
+    checkpoints = plan.location / "checkpoints"
+    resume = _newest_whole(checkpoints)
+    if not (resume and checkpoint.load_progress(resume).finished):
+        training, open_rows = (
+            _from_corpus(plan, plan.corpus) if plan.corpus else _from_dialogues(plan, report)
+        )
+        host = _Host(open_rows, checkpoints, report)
+        if not train(training, host, device, plan.init.fetch() if plan.init else None, resume).finished:
+            return
+    if workers.rank() == 0:
+        last = checkpoints.children()[-1].fetch()
+        progress = checkpoint.load_progress(last)
+        report(progress.step, {"best/bleu": progress.best_bleu, "best/step": progress.best_step})
+        with TemporaryDirectory() as scratch:
+            plan.model.publish(shutil.copytree(last / checkpoint.BEST_MODEL, Path(scratch, "model")))
+
+
+@dataclass
+class _Host:
+    open_rows: Callable[[], Rows]
+    checkpoints: Location
+    send: Report
+    stopping: bool = False
+
+    def stream(self, feed: Feed, steps: range) -> Iterator[Arrays]:
+        return feeding.stream(self.open_rows, feed, steps)
+
+    def report(self, step: int, metrics: dict[str, float]) -> None:
+        self.stopping = self.send(step, metrics)
+
+    def keep(self, step: int, folder: Path) -> None:
+        newest = self.checkpoints / f"step-{step:09}"
+        newest.publish(folder)
+        stored = self.checkpoints.children()
+        # Any later one is damaged, or the run would have resumed from it.
+        kept = [location for location in stored if location.name <= newest.name][-CHECKPOINTS_KEPT:]
+        for location in set(stored) - set(kept):
+            location.remove()
+
+    def wants_to_stop(self) -> bool:
+        return self.stopping
+
+
+def _newest_whole(checkpoints: Location) -> Path | None:
+    return next(filter(checkpoint.is_whole, (c.fetch() for c in reversed(checkpoints.children()))), None)
+
+
+def _training(
+    plan: Plan, vocabulary: Vocabulary, dev: list[Dialogue], row_tokens: int, speakers: tuple[str, ...]
+) -> Training:
+    model = plan.config.model.model_dump()
+    if plan.stage == "pretrain":
+        model |= {"system": plan.config.pretrain.system, "context_turns": 0}
+    spec = ModelSpec(
+        **model,
+        directions=plan.directions,
+        vocabulary_size=len(vocabulary),
+        row_tokens=row_tokens,
+        speakers=speakers,
+    )
+    return Training(spec, vocabulary, plan.settings, dev, plan.config.search)
+
+
+def _from_corpus(plan: Plan, location: Location) -> tuple[Training, Callable[[], Rows]]:
+    corpus = Corpus(location.fetch())
+    pairs, forward = corpus.dev_pairs(), "-".join(corpus.languages)
+    dev = single_turns({d: pairs if d == forward else [(b, a) for a, b in pairs] for d in plan.directions})
+    training = _training(plan, corpus.vocabulary, dev, corpus.row_tokens, ())
+    return training, partial(feeding.pair_rows, location, plan.directions)
+
+
+def _from_dialogues(plan: Plan, report: Report) -> tuple[Training, Callable[[], Rows]]:
+    assert plan.dialogues
+    config, dialogues = plan.config, dialogue_sets.read(plan.dialogues.train)
+    if plan.init:
+        vocabulary, row_tokens = Vocabulary.load(plan.init.fetch()), load_spec(plan.init.fetch()).row_tokens
+    else:
+        sentences = (
+            normalize(text or "", language)
+            for turn in in_file_order(dialogues)
+            for text, language in (
+                (turn.source, turn.source_language),
+                (turn.reference, turn.target_language),
+            )
+        )
+        vocabulary = Vocabulary.train(sentences, config.data.vocabulary_size, plan.dialogues.languages)
+        row_tokens = config.data.row_tokens
+    speakers = main_speakers(dialogues, config.model.max_roles) if plan.init else ()
+    training = _training(plan, vocabulary, dialogue_sets.read(plan.dialogues.dev), row_tokens, speakers)
+    examples = Examples(training.spec, vocabulary, system_class(training.spec).contexts_for(training.spec))
+    rows = DialogueRows(dialogues, examples, config.finetune.mirror or not plan.init, plan.settings.seed)
+    if workers.rank() == 0:
+        report(0, {f"data/{name}": value for name, value in rows.counts.items()})
+    return training, lambda: rows
