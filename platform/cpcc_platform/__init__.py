@@ -14,6 +14,7 @@ os.environ.update(
 )
 
 for _name, _default in {
+    "MLFLOW_DISABLE_AGENT_HINT": "true",
     # What a tracking server misses is sent again later, so there is no need to wait for one.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",

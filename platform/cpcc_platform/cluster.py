@@ -5,6 +5,7 @@ import os
 import secrets
 import signal
 import site
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,9 +20,9 @@ import cpcc
 import cpcc_platform
 import dashboards
 from cpcc.errors import CpccError
+from cpcc_platform.ports import LOOPBACK, free_port
 from cpcc_platform.storage import redact
 
-LOOPBACK = "127.0.0.1"
 DASHBOARD_HOME = Path(__file__).with_name("dashboard_home")
 
 _PACKAGES = [Path(package.__path__[0]) for package in (cpcc, cpcc_platform, dashboards)]
@@ -42,7 +43,7 @@ def connect(dashboard: bool = False) -> Iterator[None]:
         return
     address = os.environ.get("RAY_ADDRESS") or "local"
     on_sigterm = signal.getsignal(signal.SIGTERM)
-    with networking(loopback=address == "local" or _resolve(address).startswith((LOOPBACK, "localhost"))):
+    with networking(loopback=_host(address) in ("local", "localhost", LOOPBACK)):
         try:
             if address == "local":
                 _start(dashboard)
@@ -63,7 +64,7 @@ def is_loopback() -> bool:
 
 def logical_cpus() -> int:
     """Ray's CPUs are slots, and two workers, their data and a trial each need one even on two cores."""
-    return max(get_num_cpus(override_docker_cpu_warning=True), 4)
+    return max(int(get_num_cpus(override_docker_cpu_warning=True)), 4)
 
 
 @contextmanager
@@ -74,34 +75,49 @@ def networking(loopback: bool) -> Iterator[None]:
     """
     environment = {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0" if loopback else "1"}
     if loopback:
-        environment |= {"GLOO_SOCKET_IFNAME": _loopback_interface(), "NCCL_SOCKET_IFNAME": "lo"}
-    rehoused = patch.dict(os.environ, HOME=str(DASHBOARD_HOME), PYTHONUSERBASE=site.getuserbase())
+        interface = "lo0" if sys.platform == "darwin" else "lo"
+        environment |= {"GLOO_SOCKET_IFNAME": interface, "NCCL_SOCKET_IFNAME": interface}
+    rehoused = _environment(HOME=str(DASHBOARD_HOME), PYTHONUSERBASE=site.getuserbase())
     with (
-        patch.dict(os.environ, environment),
+        _environment(**environment),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", not loopback),
         patch.object(services, "start_api_server", rehoused(services.start_api_server)),
     ):
         yield
 
 
-def _loopback_interface() -> str:
-    return "lo0" if os.uname().sysname == "Darwin" else "lo"
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    # `patch.dict` would restore these by emptying the whole environment, under Ray's running threads.
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
-def _resolve(address: str) -> str:
+def _host(address: str) -> str:
     if "://" in address:
         raise CpccError(
             f"RAY_ADDRESS is {redact(address)}, but a job joins a cluster by HOST:PORT. "
             "Unset it to run on this machine, or use `ray job submit`."
         )
-    return services.get_ray_address_from_environment(address, temp_dir=None)
+    return services.get_ray_address_from_environment(address, temp_dir=None).partition(":")[0]
 
 
 def _start(dashboard: bool) -> None:
     # Workers share this disk, so pointing them at the code is enough, and quicker than uploading it.
     paths = [*(str(package.parent) for package in _PACKAGES), os.environ.get("PYTHONPATH")]
-    with patch.dict(
-        os.environ, RAY_AUTH_TOKEN=_PRIVATE_TOKEN, PYTHONPATH=os.pathsep.join(filter(None, paths))
+    port = free_port(LOOPBACK)
+    with _environment(
+        PYTHONPATH=os.pathsep.join(filter(None, paths)),
+        RAY_AUTH_TOKEN=_PRIVATE_TOKEN,
+        RAY_GCS_SERVER_PORT=str(port),
+        # Without an address, Ray Train would ask whichever cluster it finds on this machine about its actors.
+        RAY_ADDRESS=f"{LOOPBACK}:{port}",
     ):
         ray.init(
             "local",

@@ -46,7 +46,7 @@ class Store:
         return sorted(latest.items())
 
     def apply(self, action: str, arguments: dict[str, Any]) -> None:
-        """Calls the method that a record names. A record that MLflow will never take must not block the rest."""
+        """Calls the method that a record names. One that MLflow will never take must not block the rest."""
         run_id = self._find_or_create(arguments.pop("key"))
         try:
             getattr(self, f"_{action}")(run_id, **arguments)

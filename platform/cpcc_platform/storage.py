@@ -12,6 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from platformdirs import user_cache_path
+
 from cpcc.errors import CpccError
 from cpcc_platform import locks
 
@@ -46,7 +48,7 @@ class Location:
     def __init__(self, uri: str | Path) -> None:
         uri = _open(str(uri))[1] if str(uri).startswith("file://") else str(uri)
         self.is_local = "://" not in uri
-        self.uri = str(Path(uri).expanduser().resolve()) if self.is_local else uri
+        self.uri = os.path.normpath(Path(uri).expanduser().absolute()) if self.is_local else uri
 
     def __repr__(self) -> str:
         return redact(self.uri)
@@ -169,7 +171,7 @@ class Location:
 
     @property
     def _cache(self) -> Path:
-        return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "cpcc" / digest(self.uri)
+        return user_cache_path("cpcc") / "fetched" / digest(self.uri)
 
     @contextmanager
     def _emptied(self) -> Iterator[None]:

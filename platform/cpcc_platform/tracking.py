@@ -41,6 +41,7 @@ class Tracking:
         self.folder = Path(root.path if root.is_local else (Location(DEFAULT_ROOT) / digest(root)).path)
         self._embedded_uri = f"sqlite:///{self.folder}/mlflow.db"
         self.uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or self._embedded_uri
+        self.is_server = self.uri.startswith(("http://", "https://"))
         self._outbox = self.folder / f".outbox-v{OUTBOX_VERSION}" / digest(redact(self.uri))
         self._is_failing = False
 
@@ -48,17 +49,26 @@ class Tracking:
         """MLflow itself: `.client` and `.experiment_id`. Unlike the rest, this raises during an outage."""
         from cpcc_platform.mlflow_store import Store
 
-        if self.uri.startswith(("http://", "https://")):
+        if self.is_server:
             return Store(self.uri, scope=str(self.root), artifacts=None)
         scope = "" if self.uri == self._embedded_uri else str(self.root)
         with file_lock(self._outbox / "create.lock"):
             return Store(self.uri, scope, artifacts=self.folder / "mlflow-artifacts")
 
-    def ensure(self) -> None:
-        """Creates the database and the experiment, and delivers what earlier commands could not."""
+    def is_empty(self) -> bool:
+        """Whether runs would be in the SQLite file, and no job has made one."""
+        return self.uri == self._embedded_uri and not (self.folder / "mlflow.db").exists()
+
+    def ensure(self) -> bool:
+        """Creates the database and the experiment, and delivers what earlier commands could not.
+
+        Returns whether MLflow answered.
+        """
         with self._surviving_outage():
             self.store()
-        self._deliver()
+            self._deliver()
+            return True
+        return False
 
     @contextmanager
     def run(

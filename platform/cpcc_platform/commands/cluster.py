@@ -1,0 +1,52 @@
+import argparse
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from cpcc_platform.commands import Commands, add_command
+
+
+def register(commands: Commands) -> None:
+    summary = "Start or stop a Ray cluster for `ray job submit`."
+    parser = commands.add_parser("cluster", help=summary, description=summary)
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    starter = add_command(actions, start)
+    starter.add_argument("--host", help="open the node to this address of the machine (default: loopback)")
+    starter.add_argument("--join", metavar="HOST:PORT", help="add this machine to the head at that address")
+    add_command(actions, stop)
+
+
+def start(args: argparse.Namespace) -> None:
+    """Start a Ray head on this machine, or join one.
+
+    It needs a token, which it creates, and sends no telemetry. Jobs inherit this shell's environment.
+    """
+    from cpcc_platform import head
+
+    if args.join:
+        head.join(args.join, args.host)
+        print(f"This machine has joined {args.join}. To leave: {_program('cpcc')} cluster stop")
+        return
+    address, url = head.start_head(args.host)
+    print(f"Ray is running at {address}, with its dashboard at {url}.\n\nTo submit a job from a checkout:")
+    print(f"  {_program('ray')} job submit --working-dir . -- python jobs/pretrain.py")
+    if args.host:
+        print(f"From another machine, copy ~/.ray/auth_token there, and after `submit` add: --address {url}")
+        print(
+            f"To add a machine, copy the token likewise, and run there:\n  cpcc cluster start --join {address}"
+        )
+    print(f"To stop:\n  {_program('cpcc')} cluster stop")
+
+
+def stop(args: argparse.Namespace) -> None:
+    """Stop the node that `start` started on this machine, and no other Ray."""
+    from cpcc_platform import head
+
+    print("Stopped." if head.stop() else "No node that `cpcc cluster start` started is running.")
+
+
+def _program(name: str) -> str:
+    """How to call this environment's program, whether or not the environment is activated."""
+    path = Path(sys.executable).with_name(name)
+    return shlex.quote(str(path)) if path.exists() and shutil.which(name) != str(path) else name
