@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 
@@ -10,3 +12,26 @@ def ray_session():
         patch.delenv("RAY_ADDRESS", raising=False)
         with connect(dashboard=True):
             yield
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    yield "{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def s3_root(s3_endpoint, tmp_path, monkeypatch):
+    """A folder in a new bucket on a local S3 server. Its URI holds the password `hunter2`."""
+    from cpcc_platform.storage import Location
+
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    query = f"endpoint_override={s3_endpoint}&scheme=http&region=us-east-1&allow_bucket_creation=true"
+    bucket = Location(f"s3://user:hunter2@{uuid.uuid4().hex}?{query}")
+    bucket.filesystem.create_dir(bucket.path)
+    return bucket / "root"

@@ -33,9 +33,7 @@ def start(args: argparse.Namespace) -> None:
     print(f"  {_program('ray')} job submit --working-dir . -- python jobs/pretrain.py")
     if args.host:
         print(f"From another machine, copy ~/.ray/auth_token there, and after `submit` add: --address {url}")
-        print(
-            f"To add a machine, copy the token likewise, and run there:\n  cpcc cluster start --join {address}"
-        )
+        print(f"To add a machine, copy the token to it and run:\n  cpcc cluster start --join {address}")
     print(f"To stop:\n  {_program('cpcc')} cluster stop")
 
 

@@ -1,0 +1,90 @@
+"""One real cluster, traced in namespaces of its own, so that a failure here cannot reach the network."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from cpcc_platform.cli import main
+from cpcc_platform.ports import LOOPBACK, free_port
+
+CHECKOUT = Path(__file__).parents[2]
+PACKAGES = ["cpcc", "dashboards", "platform/cpcc_platform"]
+ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+JOB = """
+import _bootstrap, os, signal, sys, ray
+from cpcc_platform.cluster import connect
+
+def marks(batch):
+    import cpcc, cpcc_platform, dashboards
+    print("chatter")
+    return {"marks": [f"{cpcc.MARK + cpcc_platform.MARK + dashboards.MARK} {os.environ['HOME']}"]}
+
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+with connect():
+    assert signal.getsignal(signal.SIGTERM) is signal.default_int_handler
+    os.system(" ".join(sys.argv[1:]))
+    print(ray.data.range(1).map_batches(marks).take_all()[0]["marks"])
+"""
+SESSION = """
+ip link set lo up
+$BIN/cpcc cluster start
+$BIN/cpcc cluster start 2>second || true
+$BIN/ray job submit --working-dir . -- python jobs/marks.py >submitted
+$BIN/python jobs/marks.py "$BIN/cpcc cluster stop >stopped" >private 2>&1
+$BIN/cpcc cluster stop >again
+"""
+
+
+@pytest.fixture(scope="module")
+def outputs():
+    if not all(map(shutil.which, ["ip", "strace", "unshare"])) or subprocess.call([*ISOLATED, "true"]):
+        pytest.skip("needs ip, strace and Linux namespaces")
+    # Ray's socket paths are too long under pytest's own temporary folders.
+    with tempfile.TemporaryDirectory(dir="/tmp") as home:
+        copy = Path(home, "copy")
+        for folder in [*PACKAGES, "jobs"]:
+            shutil.copytree(CHECKOUT / folder, copy / folder)
+        for package in PACKAGES:
+            with (copy / package / "__init__.py").open("a") as file:
+                file.write("MARK = 'new'\n")
+        (copy / "jobs" / "marks.py").write_text(JOB)
+        path = "/usr/sbin:/usr/bin:/sbin:/bin"
+        environment = {"BIN": Path(sys.executable).parent, "HOME": home, "RAY_TMPDIR": home, "PATH": path}
+        trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect", "-o", f"{home}/trace"]
+        subprocess.run(
+            [*ISOLATED, *trace, "sh", "-ec", SESSION], cwd=copy, env=environment, check=True, timeout=600
+        )
+        files = [Path(home, "trace"), *filter(Path.is_file, copy.iterdir())]
+        yield {"home": home} | {file.name: file.read_text() for file in files}
+
+
+def test_workers_run_the_submitted_code_in_the_users_home(outputs):
+    assert f"newnewnew {outputs['home']}\n" in outputs["submitted"]
+
+
+def test_a_private_ray_is_silent_and_outlives_cluster_stop(outputs):
+    assert outputs["stopped"] == "Stopped.\n"
+    assert outputs["private"] == f"newnewnew {outputs['home']}\n"
+
+
+def test_nothing_listens_or_connects_beyond_loopback(outputs):
+    addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"(.+?)"', outputs["trace"]))
+    assert {LOOPBACK} <= addresses <= {LOOPBACK, "::1", f"::ffff:{LOOPBACK}"}
+
+
+def test_a_machine_has_one_node_and_stopping_forgets_it(outputs):
+    assert "already running" in outputs["second"]
+    assert outputs["again"].startswith("No node")
+    assert not Path(outputs["home"], "ray", "ray_current_cluster").exists()
+
+
+def test_joining_an_absent_head_is_refused(monkeypatch):
+    monkeypatch.setattr("cpcc_platform.head.ensure_token_if_auth_enabled", lambda **_: None)
+    with pytest.raises(SystemExit, match="no head answers"):
+        main(["cluster", "start", "--join", f"{LOOPBACK}:{free_port(LOOPBACK)}"])

@@ -1,0 +1,154 @@
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow.fs
+import pytest
+
+from cpcc.errors import CpccError
+from cpcc_platform import locks
+from cpcc_platform.storage import Location, redact, resolve_root
+
+
+@pytest.fixture(params=["disk", "s3"])
+def root(request, tmp_path):
+    return Location(tmp_path / "root") if request.param == "disk" else request.getfixturevalue("s3_root")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def make(files):
+        path = tmp_path / "made"
+        shutil.rmtree(path, ignore_errors=True)
+        for name, text in files.items():
+            (Location(path) / name).write_bytes(text.encode())
+        return path
+
+    return make
+
+
+def contents(path):
+    return {str(file.relative_to(path)): file.read_text() for file in path.rglob("*") if file.is_file()}
+
+
+def python(code, location, **options):
+    prelude = "import os, sys; from cpcc_platform.storage import *; location = Location(sys.argv[1])\n"
+    return subprocess.Popen([sys.executable, "-c", prelude + code, location.uri], **options)
+
+
+@pytest.mark.parametrize("name", ["plain", "packed.gz", "my run #1? 100% 你好"])
+def test_a_file_comes_back_as_written(root, name):
+    file = pickle.loads(pickle.dumps(root / "folder" / name))
+    assert not file.exists()
+    file.write_bytes(b"text")
+    assert (file.name, file.read_bytes(), file.fetch().read_bytes()) == (name, b"text", b"text")
+    assert (root / "folder").children() == [file]
+    file.remove()
+    assert not file.exists()
+
+
+def test_publishing_replaces_the_whole_folder(root, folder):
+    model = root / "model"
+    for files in ({"a": "1", "deep/b": "2"}, {"a": "3"}):
+        model.publish(folder(files))
+        assert model.is_published()
+        assert contents(model.fetch()) == files
+    model.remove()
+    assert not model.is_published()
+    assert root.children() == []
+
+
+def test_a_quick_rewrite_of_equal_size_is_not_served_stale(root):
+    for text in (b"one", b"two", b"six"):
+        (root / "file").write_bytes(text)
+        assert (root / "file").fetch().read_bytes() == text
+
+
+def test_an_unchanged_folder_is_downloaded_once(s3_root, folder, monkeypatch):
+    s3_root.publish(folder({"a": "1"}))
+    first = s3_root.fetch()
+    monkeypatch.setattr(pyarrow.fs, "copy_files", None)
+    assert s3_root.fetch() == first
+
+
+def test_a_folder_killed_while_publishing_is_not_there(root, folder):
+    die_after_copying = f"""
+import pyarrow.fs, shutil
+def then_die(copy):
+    return lambda *args, **kwargs: (copy(*args, **kwargs), os._exit(9))
+pyarrow.fs.copy_files, shutil.move = then_die(pyarrow.fs.copy_files), then_die(shutil.move)
+location.publish({str(folder({"a": "1"}))!r})
+"""
+    model = root / "model"
+    assert python(die_after_copying, model).wait() == 9
+    assert (model.exists(), model.is_published(), root.children()) == (False, False, [])
+    with pytest.raises(CpccError, match="never finished"):
+        model.fetch()
+    model.publish(folder({"b": "2"}))
+    assert contents(model.fetch()) == {"b": "2"}
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    file = Location(tmp_path / "file")
+    file.write_bytes(b"old")
+    code = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); location.write_bytes(bytes(99))"
+    )
+    assert b"File too large" in python(code, file, stderr=subprocess.PIPE).communicate()[1]
+    assert contents(tmp_path) == {"file": "old"}
+
+
+def test_a_lock_keeps_others_out_until_its_holder_dies(root, monkeypatch):
+    monkeypatch.setattr(locks, "RENEW_SECONDS", 0.2)
+    hold = "locks.RENEW_SECONDS = 0.2\nwith location.lock(): print(flush=True); input()"
+    with python(hold, root / "run", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        with pytest.raises(CpccError, match="Another job"), (root / "run").lock():
+            pass
+        holder.kill()
+    monkeypatch.setattr(locks, "EXPIRE_SECONDS", 1)
+    for _ in range(2):
+        with (root / "run").lock():
+            assert root.children() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("s3://key:se/cr@t@bucket/a?signature=secret", "s3://bucket/a"),
+        (
+            "at https://token@host:5000/x and postgresql://u:p@db/y",
+            "at https://host:5000/x and postgresql://db/y",
+        ),
+        ("s3://bucket/me@work", "s3://bucket/me@work"),
+        ("/data/what?.txt", "/data/what?.txt"),
+    ],
+)
+def test_credentials_are_stripped(text, shown):
+    assert redact(text) == shown
+
+
+def test_a_bad_uri_is_refused_without_its_password():
+    location = Location("nonsense://user:hunter2@bucket/a")
+    with pytest.raises(CpccError, match="Cannot open nonsense://bucket/a") as refusal:
+        location.exists()
+    assert "hunter2" not in f"{refusal.value} {location} {[location]}"
+
+
+def test_the_root_is_the_flag_then_the_variable_then_the_default(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CPCC_ROOT", "file:///variable")
+    assert resolve_root("flag") == Location(tmp_path / "flag")
+    assert resolve_root(None) == Location("/variable")
+    monkeypatch.delenv("CPCC_ROOT")
+    assert resolve_root(None) == Location(Path.home() / "cpcc-runs")
+
+
+@pytest.mark.parametrize("value", ["runs", "/tmp/ray/session/runtime_resources/working_dir_files/a/runs"])
+def test_a_submitted_job_refuses_a_root_in_its_working_directory(monkeypatch, value):
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
+    with pytest.raises(CpccError, match="temporary copy"):
+        resolve_root(value)
+    assert resolve_root("~/runs") == Location(Path.home() / "runs")

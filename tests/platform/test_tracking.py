@@ -1,0 +1,148 @@
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+
+from cpcc_platform.cli import main
+from cpcc_platform.ports import LOOPBACK, free_port
+from cpcc_platform.storage import Location
+from cpcc_platform.tracking import Tracking
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_server_named():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
+@pytest.fixture(scope="module")
+def tracking(tmp_path_factory):
+    tracking = Tracking(Location(tmp_path_factory.mktemp("my root")))
+    assert tracking.ensure()
+    return pickle.loads(pickle.dumps(tracking))
+
+
+def stored(tracking, key):
+    return tracking.store().client.get_run(tracking.run_id(key))
+
+
+@contextmanager
+def serving(*command):
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    options = {"env": environment, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([sys.executable, "-m", *command], **options) as server:
+        try:
+            yield server
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def get_when_up(server, url):
+    while server.poll() is None:
+        with suppress(requests.ConnectionError):
+            return requests.get(url, timeout=60)
+        time.sleep(0.2)
+    pytest.fail("the server exited")
+
+
+def test_a_resumed_run_is_the_same_run(tracking):
+    key = 'it\'s "resumed"'
+    assert tracking.run_id(key) is None
+    with tracking.run(key, "name", {"seed": 1}, {"model": {"width": 8}}) as run:
+        run.log_metrics({"loss": 3}, 1)
+        run.log_metrics({"loss": 9}, 2)
+        run.log_table("translations", {"source": ["old"], "target": ["alt"]})
+    first = tracking.run_id(key)
+    with tracking.run(key, "name", {}, {"model": {"width": 8.0}, "new": None}) as run:
+        run.log_metrics({"loss": 2}, 2)
+        run.set_tags({"workers": 2})
+        run.log_table("translations", {"source": ["你好"], "target": ["Hallo"]})
+    run = stored(tracking, key)
+    assert (run.info.run_id, run.info.run_name, run.info.status) == (first, "name", "FINISHED")
+    assert run.data.params == {"model.width": "8", "new": "None"}
+    assert run.data.tags.items() >= {"seed": "1", "workers": "2"}.items()
+    assert tracking.metric_history(key, "loss") == [(1, 3), (2, 2)]
+    store = tracking.store()
+    table = store.client.load_table(store.experiment_id, "translations.json", [first])
+    assert table.to_dict("list") == {"source": ["你好"], "target": ["Hallo"]}
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, "KILLED"), (ValueError, "FAILED")])
+def test_a_run_records_how_it_ended(tracking, error, status):
+    with pytest.raises(error), tracking.run(status, status, {}, {}):
+        raise error
+    assert stored(tracking, status).info.status == status
+
+
+def test_a_run_nests_under_its_parent(tracking):
+    with tracking.run("sweep", "sweep", {}, {}), tracking.run("trial", "trial", {}, {}, parent="sweep"):
+        pass
+    assert stored(tracking, "trial").data.tags["mlflow.parentRunId"] == tracking.run_id("sweep")
+
+
+def test_a_refused_record_does_not_hold_up_the_rest(tracking, caplog):
+    with tracking.run("refused", "refused", {}, {}) as run:
+        run.log_metrics({"chrF++": 1}, 1)
+        run.log_metrics({"chrf": 2}, 1)
+    assert "chrF++" in caplog.text
+    assert tracking.metric_history("refused", "chrf") == [(1, 2)]
+
+
+def test_roots_that_share_a_database_keep_their_runs_apart(tracking, tmp_path):
+    trackings = [Tracking(Location(tmp_path / name), tracking.uri) for name in "ab"]
+    for each in trackings:
+        with each.run("pretrain", "pretrain", {}, {}):
+            pass
+    assert len({each.run_id("pretrain") for each in trackings} - {None}) == 2
+
+
+def test_a_root_on_object_storage_is_tracked_on_disk(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert Tracking(Location("s3://bucket/runs")).uri.startswith(f"sqlite:///{tmp_path}/cpcc-runs/")
+
+
+def test_an_outage_loses_nothing_and_shows_no_password(tmp_path, caplog):
+    port = free_port(LOOPBACK)
+    uri = f"http://user:hunter2@{LOOPBACK}:{port}"
+    root, files = Location(tmp_path / "root"), Location(tmp_path / "files")
+    with Tracking(root, uri).run("run", "run", {}, {"data": ["s3://key:hunter2@bucket/a"]}) as run:
+        for step in range(5):
+            run.log_metrics({"loss": step / 2}, step)
+        (files / "note").write_bytes(b"kept")
+        run.log_artifacts(files.fetch(), "files")
+        files.remove()
+    assert caplog.text.count("is unavailable") == 1
+    assert "hunter2" not in caplog.text
+
+    stores = [f"--backend-store-uri=sqlite:///{tmp_path}/server.db", f"--artifacts-destination={tmp_path}/a"]
+    with serving("mlflow", "server", f"--port={port}", "--workers=1", *stores) as server:
+        get_when_up(server, f"http://{LOOPBACK}:{port}/health")
+        later = Tracking(root, uri)
+        assert later.metric_history("run", "loss") == [(step, step / 2) for step in range(5)]
+        run = stored(later, "run")
+        assert (run.info.status, run.data.params) == ("FINISHED", {"data": "['s3://bucket/a']"})
+        note = later.store().client.download_artifacts(run.info.run_id, "files/note", str(tmp_path))
+        assert Path(note).read_text() == "kept"
+
+
+def test_the_ui_links_to_the_experiment_on_loopback(tracking):
+    with serving("cpcc_platform", "ui", "--root", str(tracking.root)) as server:
+        link = urlsplit(server.stdout.readline().split()[-1])
+        assert link.hostname == LOOPBACK
+        query = f"experiments/get?experiment_id={link.fragment.split('/')[2]}"
+        answer = get_when_up(server, f"http://{link.netloc}/api/2.0/mlflow/{query}")
+        assert answer.json()["experiment"]["name"] == "cpcc"
+
+
+def test_the_ui_refuses_a_root_without_runs(tmp_path):
+    with pytest.raises(SystemExit, match="no tracked runs"):
+        main(["ui", "--root", str(tmp_path)])
