@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from cpcc.model.registry import SYSTEMS
+from cpcc.model.registry import LATENTS, SYSTEMS, LatentName
 
 
 class Settings(BaseModel):
@@ -56,7 +56,6 @@ Direction = Annotated[str, StringConstraints(to_lower=True, pattern="^[a-zA-Z]{2
 Paths = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 SystemName = Annotated[str, AfterValidator(lambda name: _one_of(SYSTEMS, name))]
 NamedSize = Annotated[Size, BeforeValidator(lambda v: SIZES[_one_of(SIZES, v)] if isinstance(v, str) else v)]
-LatentName = Literal["role", "coherence", "consistency"]
 
 
 class DataConfig(Settings):
@@ -95,7 +94,7 @@ class ModelConfig(Settings):
     """Earlier turns in each context (Appendix C)."""
     latent_size: PositiveInt = 32
     """Dimensions of each latent (Appendix D)."""
-    latents: tuple[LatentName, ...] = ("role", "coherence", "consistency")
+    latents: tuple[LatentName, ...] = LATENTS
     """The latents that CPCC uses (Table 3)."""
     max_roles: PositiveInt = 7
     """Role embeddings: one for each of the most frequent speakers, and one for everyone else."""

@@ -92,7 +92,9 @@ class Examples:
             roles[:0] = [self.spec.role(turn.speaker)] * len(utterance)
             turns[:0] = [min(distance, MAX_TURNS - 1)] * len(utterance)
         # The oldest utterance's [sep] gives way to [cls], which belongs to the current turn.
-        return np.array([[CLS, *tokens[1:]], [self.spec.role(current.speaker), *roles[1:]], [0, *turns[1:]]]).T
+        return np.array(
+            [[CLS, *tokens[1:]], [self.spec.role(current.speaker), *roles[1:]], [0, *turns[1:]]]
+        ).T
 
 
 def collate(rows: Sequence[Sequence[Arrays]], widths: dict[str, int] | None = None) -> Arrays:

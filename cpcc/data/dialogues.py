@@ -27,6 +27,15 @@ class Dialogue:
     turns: tuple[Turn, ...]
 
 
+def both_directions(languages: tuple[str, str]) -> tuple[str, str]:
+    return "-".join(languages), "-".join(reversed(languages))
+
+
+def languages_in(direction: str) -> tuple[str, str]:
+    source, target = direction.split("-")
+    return source, target
+
+
 def in_file_order(dialogues: Iterable[Dialogue]) -> list[Turn]:
     """The turns in the order that a file of translations follows."""
     return sorted((turn for dialogue in dialogues for turn in dialogue.turns), key=lambda turn: turn.index)
@@ -34,7 +43,7 @@ def in_file_order(dialogues: Iterable[Dialogue]) -> list[Turn]:
 
 def single_turns(pairs: Mapping[str, Iterable[tuple[str, str]]]) -> list[Dialogue]:
     """Each direction's (source, reference) pairs as dialogues with no history."""
-    rows = ((*direction.split("-"), *pair) for direction, its_pairs in pairs.items() for pair in its_pairs)
+    rows = ((*languages_in(direction), *pair) for direction, its_pairs in pairs.items() for pair in its_pairs)
     return [
         Dialogue(str(index), (Turn("", source_language, target_language, source, reference, index),))
         for index, (source_language, target_language, source, reference) in enumerate(rows)

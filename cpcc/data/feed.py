@@ -26,7 +26,9 @@ class Feed:
 
     def load(self, rows: Rows, steps: range) -> Arrays:
         """Arrays indexed by step, micro-batch and row. Empty rows fill up a short last micro-batch."""
-        places = np.add.outer(np.array(self.micro_batches) * self.micro_batch_rows, range(self.micro_batch_rows))
+        places = np.add.outer(
+            np.array(self.micro_batches) * self.micro_batch_rows, range(self.micro_batch_rows)
+        )
         stream = np.add.outer(np.array(steps) * self.update_rows, places)
         taken = rows.take(shuffled(stream.ravel(), len(rows), self.seed))
         arrays = {name: array.reshape(*stream.shape, *array.shape[1:]) for name, array in taken.items()}

@@ -8,7 +8,7 @@ import numpy as np
 
 from cpcc.data.contexts import Arrays, Examples, Message, collate, with_reference_history
 from cpcc.data.corpus import Corpus
-from cpcc.data.dialogues import Dialogue
+from cpcc.data.dialogues import Dialogue, languages_in
 from cpcc.data.packing import examples_per_row, pack
 from cpcc.errors import CpccError
 
@@ -24,7 +24,7 @@ class PairRows:
 
     def __init__(self, corpus: Corpus, directions: Sequence[str]) -> None:
         self._corpus = corpus
-        targets = [direction.partition("-")[2] for direction in directions]
+        targets = [languages_in(direction)[1] for direction in directions]
         self._swapped = np.array([target == corpus.languages[0] for target in targets])
         self._languages = np.array([corpus.vocabulary.language_token(target) for target in targets], np.int32)
 
@@ -54,10 +54,14 @@ class DialogueRows:
         self._widths |= dict.fromkeys(examples.contexts, spec.context_tokens)
         capacity = list(self._widths.values())
 
-        messages = [m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()]
+        messages = [
+            m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()
+        ]
         messages += [_mirrored(message) for message in messages] if mirror else []
         messages = [message for message in messages if message.turn.direction in spec.directions]
-        lengths = np.array([[len(e[name]) for name in self._widths] for e in map(examples.to_learn, messages)])
+        lengths = np.array(
+            [[len(e[name]) for name in self._widths] for e in map(examples.to_learn, messages)]
+        )
         fitting = np.flatnonzero((lengths.reshape(-1, len(capacity)) <= capacity).all(1))
         if not len(fitting):
             raise CpccError(

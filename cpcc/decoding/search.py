@@ -55,7 +55,9 @@ def beam_search(model: Transformer, batch: Batch, banned: Tensor, config: Search
             break
         if len(rows) < len(sentences):
             memory = memory.select(rows)
-            sentences, limits, best, scores, choices = (x[rows] for x in (sentences, limits, best, scores, choices))
+            sentences, limits, best, scores, choices = (
+                x[rows] for x in (sentences, limits, best, scores, choices)
+            )
         parents = (rows[:, None] * beams + choices // logits.shape[2]).flatten()
         cache = cache.index_select(1, parents)
         prefixes = prefixes.flatten(0, 1)[parents].view(len(rows), beams, -1)

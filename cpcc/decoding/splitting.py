@@ -25,7 +25,9 @@ def split_message(text: str, language: str, vocabulary: Vocabulary, max_tokens: 
         return halves(part[:cut]) + halves(part[cut:])
 
     fits = len(input_tokens(vocabulary, text, language)) <= max_tokens
-    return [piece for sentence in ([text] if fits else _SENTENCE_END.split(text)) for piece in halves(sentence)]
+    return [
+        piece for sentence in ([text] if fits else _SENTENCE_END.split(text)) for piece in halves(sentence)
+    ]
 
 
 def join_pieces(pieces: list[str], language: str) -> str:

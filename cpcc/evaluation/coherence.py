@@ -66,7 +66,9 @@ def train_vectors(dialogues: Sequence[Dialogue]) -> dict[str, WordVectors]:
     for language in _languages(turns):
         sentences = [words(text_in(turn, language).lower(), language) for turn in turns]
         # More than one worker would make the result depend on thread timing.
-        model = _gensim().Word2Vec(vector_size=100, window=5, min_count=2, epochs=EPOCHS, workers=1, seed=1)
+        model = require_gensim().Word2Vec(
+            vector_size=100, window=5, min_count=2, epochs=EPOCHS, workers=1, seed=1
+        )
         model.build_vocab(sentences)
         if len(model.wv):
             model.train(sentences, total_examples=len(sentences), epochs=EPOCHS)
@@ -78,7 +80,9 @@ def train_vectors(dialogues: Sequence[Dialogue]) -> dict[str, WordVectors]:
 def load_vectors(path: Path, dialogues: Sequence[Dialogue]) -> dict[str, WordVectors]:
     """One file in word2vec format, binary if named `.bin`, offered for every language of the dialogues."""
     try:
-        loaded = _gensim().KeyedVectors.load_word2vec_format(path.resolve(), binary=".bin" in path.suffixes)
+        loaded = require_gensim().KeyedVectors.load_word2vec_format(
+            path.resolve(), binary=".bin" in path.suffixes
+        )
     except (ValueError, EOFError, MemoryError) as error:
         raise CpccError(
             f"{path} is not in word2vec format ({error}); it must open with a line `WORDS DIMENSIONS`, "
@@ -150,7 +154,7 @@ def _languages(turns: Sequence[Turn]) -> list[str]:
     return sorted({language for turn in turns for language in (turn.source_language, turn.target_language)})
 
 
-def _gensim() -> ModuleType:
+def require_gensim() -> ModuleType:
     try:
         import gensim.models
     except ModuleNotFoundError:

@@ -38,6 +38,8 @@ class DiaTransformer(Transformer):
         if not self.contexts:
             return states
         history = context(batch, "typed_history")
-        encoded = self.history_encoder(self.embed(history), attention_mask(history.segments, history.segments))
+        encoded = self.history_encoder(
+            self.embed(history), attention_mask(history.segments, history.segments)
+        )
         mask = attention_mask(source.segments, history.segments)
         return self.history_attention(states, mask, self.history_attention.keys(encoded))

@@ -1,6 +1,6 @@
 """The Transformer's layers (sections 4.2 and 4.4). Masks come from `streams.attention_mask`."""
 
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -34,6 +34,19 @@ class Dropout(nn.Dropout):
         return states * (bits >= round(self.p * 2**16) - 2**15) / (1 - self.p)
 
 
+class _Relu(torch.autograd.Function):
+    """For PyTorch's ReLU the compiler stores a mask, which on a CPU costs as much as the layer's products."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor) -> Tensor:
+        ctx.save_for_backward(output := states.relu())
+        return output
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Tensor:
+        return gradient * ctx.saved_tensors[0].sign()
+
+
 class Residual(nn.Module):
     """What surrounds a sub-layer `f`: `after(x, f(before(x)))`."""
 
@@ -58,7 +71,7 @@ class FeedForward(Residual):
         self.output = linear(size.feed_forward, size.width)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.after(states, self.output(self.expand(self.before(states)).relu()))
+        return self.after(states, self.output(_Relu.apply(self.expand(self.before(states)))))
 
 
 class Attention(Residual):

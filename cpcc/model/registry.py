@@ -1,5 +1,11 @@
 """The chat systems by name. Classes are named, not imported, so that listing them needs no PyTorch."""
 
+from typing import Literal, get_args
+
+LatentName = Literal["role", "coherence", "consistency"]
+"""The paper's z_role, z_dia and z_tra."""
+LATENTS: tuple[LatentName, ...] = get_args(LatentName)
+
 SYSTEMS = {
     "transformer": "cpcc.model.transformer:Transformer",
     "doc-transformer": "cpcc.model.baselines:DocTransformer",

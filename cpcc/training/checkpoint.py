@@ -23,10 +23,16 @@ class Progress(BaseModel):
     compiled: bool
     bfloat16: bool
     step: int = 0
+    seconds: float = 0.0
+    """Spent on training and validation, over every start."""
     best_step: int = 0
     best_bleu: float = -1.0
     validations_since_best: int = 0
     finished: bool = False
+
+    @property
+    def best(self) -> dict[str, float]:
+        return {"best/bleu": self.best_bleu, "best/step": self.best_step}
 
 
 def save_checkpoint(

@@ -30,7 +30,7 @@ from cpcc.training.validation import validate
 MAX_MICRO_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 GPU_BYTES_PER_ACTIVATION = 500
 """For each target position, layer and unit of width, with room for the logits and the contexts."""
-COMPILE_FROM_WORK = {"cpu": 3e13, "cuda": 2e15}
+COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 2e15}
 """Target tokens times parameters, above which compiling saves more time than it takes."""
 
 
@@ -93,7 +93,6 @@ def train(
         if validating:
             plain.load_state_dict(model.state_dict())
             scores = validate(plain, training.vocabulary, training.dev, training.search)
-            report(step, {f"dev/{name}": value for name, value in scores.items()})
             progress.validations_since_best += 1
             if scores["bleu"] > progress.best_bleu:
                 best.load_state_dict(model.state_dict())
@@ -103,6 +102,8 @@ def train(
                     0,
                 )
             progress.finished = step == stage.steps or progress.validations_since_best == stage.patience
+            report(step, {f"dev/{name}": value for name, value in scores.items()} | progress.best)
+        progress.seconds += time.perf_counter() - clock
         if (saving or stopping) and workers.rank() == 0:
             with TemporaryDirectory() as scratch:
                 folder = Path(scratch, "checkpoint")

@@ -65,7 +65,9 @@ def build_optimizers(model: Transformer, stage: StageConfig, bfloat16: bool) -> 
     rate = torch.zeros((), device=model.device)
     optimizers: list[torch.optim.Optimizer] = []
     if stage.optimizer == "muon":
-        optimizers.append(Muon(matrices, rate, stage.weight_decay, torch.bfloat16 if bfloat16 else torch.float32))
+        optimizers.append(
+            Muon(matrices, rate, stage.weight_decay, torch.bfloat16 if bfloat16 else torch.float32)
+        )
     else:
         groups.append({"params": matrices, "weight_decay": stage.weight_decay})
     capturable = model.device.type == "cuda"

@@ -27,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     for package in ("cpcc", "cpcc_platform"):
         logging.getLogger(package).setLevel(logging.INFO)
     # `ray job stop` sends SIGTERM, which should clean up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         args.run(args)
     except (CpccError, OSError) as error:

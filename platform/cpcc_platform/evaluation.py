@@ -15,8 +15,9 @@ from cpcc.decoding.translator import Translator
 from cpcc.evaluation.suite import Evaluation, evaluate
 from cpcc_platform import dialogue_sets
 from cpcc_platform.launch import in_task
-from cpcc_platform.plans import model_fingerprint, run_of
+from cpcc_platform.plans import model_fingerprint
 from cpcc_platform.resources import Share
+from cpcc_platform.runs import run_of
 from cpcc_platform.settings import flatten
 from cpcc_platform.storage import Location, digest
 from cpcc_platform.tracking import Tracking
@@ -46,16 +47,20 @@ class Test:
         fingerprint = digest(FORMAT_VERSION, [model_fingerprint(model) for model in self.models], inputs)
         return self.root / "evaluations" / f"{run_of(self.models[0], self.root) or 'model'}-{fingerprint}"
 
+    @cached_property
+    def results(self) -> Evaluation:
+        """Once the test has run."""
+        folder = self.location.fetch()
+        translations = {name: read_lines(folder / f"{name}.txt") for name in ("online", "reference")}
+        return Evaluation(json.loads((folder / "scores.json").read_bytes())["scores"], translations)
+
     def run(self, share: Share, tracking: Tracking) -> Evaluation:
         """Evaluates, unless that was done before, and logs to the run that made the model."""
         if not self.location.is_published():
             log.info("Evaluating %s on %s", self.models[0], self.label)
             self._store(in_task(share, self._evaluate))
-        folder = self.location.fetch()
-        translations = {name: read_lines(folder / f"{name}.txt") for name in ("online", "reference")}
-        evaluation = Evaluation(json.loads((folder / "scores.json").read_bytes())["scores"], translations)
-        self._track(evaluation, tracking)
-        return evaluation
+        self._track(self.results, tracking)
+        return self.results
 
     def _evaluate(self) -> Evaluation:
         translator = Translator.load([model.fetch() for model in self.models], self.search)

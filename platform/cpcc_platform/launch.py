@@ -22,7 +22,7 @@ from cpcc_platform.worker import Report, work
 MAX_RESTARTS = 3
 
 
-def on_ray_train(workers: int, plan: Plan, report: Report, refuse: Callable[[str], None]) -> None:
+def on_ray_train(asked: int | None, plan: Plan, report: Report, refuse: Callable[[str], None]) -> None:
     """A worker that dies restarts the group. An error that would only come again goes to `refuse`."""
 
     def loop() -> None:
@@ -32,6 +32,7 @@ def on_ray_train(workers: int, plan: Plan, report: Report, refuse: Callable[[str
         except CpccError as error:
             refuse(str(error))
 
+    workers = resources.train_workers(asked, plan.settings)
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
     with TemporaryDirectory() as scratch:
         # Ray Train insists on storage that every node can write to, though our checkpoints live elsewhere.

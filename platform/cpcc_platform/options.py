@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from cpcc.model.registry import SYSTEMS
+from cpcc.model.registry import LATENTS, SYSTEMS
 
 if TYPE_CHECKING:
     from cpcc.config import Config
@@ -52,10 +52,13 @@ def add_job_options(parser: argparse.ArgumentParser, workers: str) -> None:
     parser.epilog = f"Systems: {', '.join(SYSTEMS)}. The default is cpcc."
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
+def add_recipe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recipe", help="small, paper, paper-big, demo or a YAML file (default: base, for a GPU)"
     )
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
     data = parser.add_argument_group("data (with none, the synthetic sample and the demo recipe)")
     data.add_argument(
         "--parallel", nargs="+", metavar="PATH", help="parallel text: files, folders or patterns"
@@ -76,6 +79,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def add_finetuning_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--system", choices=SYSTEMS, help="the chat system (default: cpcc)")
     parser.add_argument(
+        "--without", nargs="+", choices=[*LATENTS, "all"], help="latents to leave out (Table 3)"
+    )
+    parser.add_argument(
         "--init", metavar="MODEL", help="a model folder or run to start from, in place of pretraining"
     )
 
@@ -89,6 +95,8 @@ def config_from(args: argparse.Namespace) -> "Config":
     given = vars(args)
     values: dict[str, Any] = settings.read_recipe(args.recipe) if given.get("recipe") else {}
     values |= {key: given[flag] for flag, key in FLAG_KEYS.items() if given.get(flag)}
+    if given.get("without"):
+        values["model.latents"] = [name for name in LATENTS if not {name, "all"} & set(args.without)]
     values |= settings.flatten(settings.parse_assignments(given.get("set", ())))
     if not any(values.get(f"data.{name}") for name in sample.SampleFiles._fields):
         files = {f"data.{name}": str(path) for name, path in sample.files()._asdict().items()}

@@ -17,7 +17,8 @@ def train_and_test(plan: Plan, workers: int | None, tracking_uri: str | None) ->
     """Returns a fine-tuned model's results on the test dialogues, if there are any."""
     tracking = Tracking(plan.root, tracking_uri)
     with cluster.connect():
-        run_plan(plan, tracking, partial(launch.on_ray_train, resources.train_workers(workers)))
+        resources.train_workers(workers, plan.settings)  # Refuses too many before any work is done.
+        run_plan(plan, tracking, partial(launch.on_ray_train, workers))
         if plan.stage == "pretrain" or not (plan.dialogues and plan.dialogues.test):
             return None
         if plan.config.direction:

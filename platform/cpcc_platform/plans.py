@@ -1,25 +1,21 @@
 """What a training run is to do. Planning checks the settings and every file, and starts no worker."""
 
 import hashlib
-import json
-import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from cpcc.config import SIZES, Config, StageConfig
+from cpcc.data.dialogues import both_directions
 from cpcc.data.parallel import find_parallel
 from cpcc.errors import CpccError
 from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
 from cpcc_platform.dialogue_sets import Splits, store_splits
 from cpcc_platform.preparation import corpus_location
+from cpcc_platform.runs import run_location
 from cpcc_platform.settings import flatten, override
 from cpcc_platform.storage import Location, digest
 
-RUN_FILE = "run.json"
-RUN_FORMAT_VERSION = 1
 FREE_ON_RESUME = {"init", "log_steps", "checkpoint_steps", "compile", "bfloat16", "micro_batch_tokens"}
-RESERVED_NAMES = {"corpora", "dialogues", "evaluations", "mlflow-artifacts", "mlflow.db", "studies", "sweeps"}
 
 
 @dataclass(frozen=True)
@@ -50,26 +46,6 @@ class Plan:
     def settings(self) -> StageConfig:
         return getattr(self.config, self.stage)
 
-    def check_unchanged(self) -> None:
-        if not (self.location / RUN_FILE).exists():
-            return
-        before = json.loads((self.location / RUN_FILE).read_bytes())["identity"]
-        changes = [
-            f"\n  {key}: {before.get(key)} -> {self.identity.get(key)}"
-            for key in sorted(before | self.identity)
-            if before.get(key) != self.identity.get(key)
-        ]
-        if changes:
-            raise CpccError(
-                f"the run '{self.name}' was started differently. Choose another --name.{''.join(changes)}"
-            )
-
-    def record(self) -> None:
-        """Call this while holding the run's lock."""
-        self.check_unchanged()
-        run = {"format_version": RUN_FORMAT_VERSION, "identity": self.identity}
-        (self.location / RUN_FILE).write_bytes(json.dumps(run, indent=2).encode())
-
 
 def plan_pretraining(
     config: Config, root: Location, name: str | None = None, splits: Splits | None = None
@@ -95,11 +71,17 @@ def plan_pretraining(
 
 
 def plan_finetuning(
-    config: Config, root: Location, name: str | None = None, splits: Splits | None = None
+    config: Config,
+    root: Location,
+    name: str | None = None,
+    splits: Splits | None = None,
+    pretraining: Plan | None = None,
 ) -> Plan:
-    """From `finetune.init` or else from the pretraining run that the same settings describe."""
+    """From `finetune.init`, or else from the pretraining run that the same settings describe.
+
+    `splits` and `pretraining` spare reading the files again, where the caller has them already.
+    """
     splits = splits or store_splits(config.data, root)
-    pretraining = None
     if config.finetune.init:
         init = find_model(config.finetune.init, root)
         spec = load_spec(init.fetch())
@@ -107,9 +89,10 @@ def plan_finetuning(
         config = override(config, {"model": spec.model_dump(include={"size", "norm"})})
         origin = model_fingerprint(init)
     else:
-        pretraining = plan_pretraining(config, root, name and f"{name}-pretrain", splits)
+        pretraining = pretraining or plan_pretraining(config, root, name and f"{name}-pretrain", splits)
         init, origin = pretraining.model, digest(pretraining.identity)
     inputs = {"model": config.model.model_dump(mode="json"), "data": _fingerprints(splits), "init": origin}
+    inputs["search"] = config.search.model_dump(exclude={"batch_size"})
     fields = {"dialogues": splits, "init": init, "pretraining": pretraining}
     return _plan("finetune", config, root, name, inputs, splits.languages, **fields)
 
@@ -120,12 +103,6 @@ def find_model(name: str, root: Location) -> Location:
         if (location / SPEC_FILE).exists():
             return location
     raise CpccError(f"{Location(name)} is neither a model folder nor a finished run under {root}")
-
-
-def run_of(model: Location, root: Location) -> str | None:
-    """The name of the run under this root that made the model, if one did."""
-    name = PurePosixPath(model.path).parent.name
-    return name if name and root / name / "model" == model and (root / name / RUN_FILE).exists() else None
 
 
 def model_fingerprint(model: Location) -> str:
@@ -150,25 +127,20 @@ def _plan(
     languages: tuple[str, str],
     **fields: Any,
 ) -> Plan:
-    both = ("-".join(languages), "-".join(reversed(languages)))
+    both = both_directions(languages)
     if config.direction not in (None, *both):
         raise CpccError(f"direction is {config.direction}, but the data has only {' and '.join(both)}")
     settings = getattr(config, stage)
     chosen = {stage: settings.model_dump(mode="json", exclude=FREE_ON_RESUME), "direction": config.direction}
-    identity = flatten(inputs | chosen | {"search": config.search.model_dump(exclude={"batch_size"})})
+    identity = flatten(inputs | chosen)
 
     kind = config.model.system if stage == "finetune" else f"pretrain-{config.pretrain.system}"
     pair = config.direction.replace("-", "2") if config.direction else both[0]
     name = name or f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
-    if name in RESERVED_NAMES or not re.fullmatch(r"\w[\w.+-]*", name):
-        raise CpccError(
-            f"--name {name}: use letters, digits and . + - _, and none of {sorted(RESERVED_NAMES)}"
-        )
-    plan = Plan(
+    run_location(root, name, identity)
+    return Plan(
         stage, config, root, name, identity, (config.direction,) if config.direction else both, **fields
     )
-    plan.check_unchanged()
-    return plan
 
 
 def _fingerprints(splits: Splits) -> dict[str, str]:
@@ -176,7 +148,7 @@ def _fingerprints(splits: Splits) -> dict[str, str]:
 
 
 def _check_languages(spec: ModelSpec, splits: Splits, init: Location) -> None:
-    if set(spec.directions[0].split("-")) != set(splits.languages):
+    if spec.directions[0] not in both_directions(splits.languages):
         raise CpccError(
             f"{init} is for {spec.directions[0]}, but the dialogues are in {'-'.join(splits.languages)}"
         )

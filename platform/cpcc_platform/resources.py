@@ -1,10 +1,12 @@
 """How many workers a job gets, and on what."""
 
+import math
 from dataclasses import dataclass
 
 import ray
 from ray._private.utils import get_num_cpus
 
+from cpcc.config import StageConfig
 from cpcc.errors import CpccError
 
 
@@ -17,12 +19,17 @@ def cores() -> int:
     return get_num_cpus(override_docker_cpu_warning=True)
 
 
-def train_workers(asked: int | None) -> int:
-    """By default a worker for each GPU or, with none, one that uses every core."""
+def train_workers(asked: int | None, stage: StageConfig) -> int:
+    """By default one for each GPU or core, but no more than an update has micro-batches.
+
+    Several CPU workers beat one with several threads, which all stall when anything else wants a core.
+    """
     gpus = cluster_gpus()
     most = gpus or int(ray.cluster_resources().get("CPU", 0))
     if (asked or 1) > most:
         raise CpccError(f"--workers {asked or 1}: the cluster has only {most} {'GPUs' if gpus else 'CPUs'}")
+    if stage.micro_batch_tokens:
+        return asked or min(gpus or cores(), most, math.ceil(stage.batch_tokens / stage.micro_batch_tokens))
     return asked or gpus or 1
 
 

@@ -79,14 +79,11 @@ class Tracking:
         params: Mapping[str, object],
         parent: str | None = None,
     ) -> Iterator["Run"]:
-        """Opens the run with this key, or reopens it, nested under the run whose key is `parent`.
-
-        MLflow never changes a parameter, so a reopened run keeps its first values.
-        """
+        """Opens the run, delivers all runs' records while it lasts, and closes it as the block ends."""
         # Imported now, since an import on the delivering thread could interleave with the caller's.
         import cpcc_platform.mlflow_store  # noqa: F401
 
-        self._post("open", key, name=name, tags=_flatten(tags), params=_flatten(params), parent=parent)
+        self.open(key, name, tags, params, parent)
         status: Status = "FAILED"
         try:
             with repeating(self._deliver, DELIVERY_SECONDS):
@@ -97,6 +94,20 @@ class Tracking:
             raise
         finally:
             self.close(key, status)
+
+    def open(
+        self,
+        key: str,
+        name: str,
+        tags: Mapping[str, object],
+        params: Mapping[str, object],
+        parent: str | None,
+    ) -> None:
+        """Opens the run with this key, or reopens it, nested under the run whose key is `parent`.
+
+        MLflow never changes a parameter, so a reopened run keeps its first values.
+        """
+        self._post("open", key, name=name, tags=_flatten(tags), params=_flatten(params), parent=parent)
 
     def close(self, key: str, status: Status) -> None:
         self._post("close", key, status=status, time_ms=_now_ms())

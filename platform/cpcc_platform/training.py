@@ -4,16 +4,17 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from typing import Any
 
 import ray
 
 from cpcc.errors import CpccError
 from cpcc_platform.mailbox import Mailbox
-from cpcc_platform.plans import Plan, run_of, size_name
+from cpcc_platform.plans import Plan, size_name
 from cpcc_platform.preparation import prepare
 from cpcc_platform.progress import ProgressDisplay
+from cpcc_platform.runs import claim, run_of
 from cpcc_platform.tracking import Run, Tracking
 
 log = logging.getLogger(__name__)
@@ -33,16 +34,11 @@ def run_plan(plan: Plan, tracking: Tracking, launch: Launch, stop: threading.Eve
         run_plan(plan.pretraining, tracking, launch, stop)
     if plan.corpus and not plan.corpus.is_published():
         prepare(plan.config.data, plan.root)
-    with plan.location.lock():
-        plan.record()
-        with track(plan, tracking) as run:
-            log.info("%s: starting", plan.name)
-            _follow(plan, run, launch, stop)
+    tags = describe(plan, tracking)
+    with claim(plan.location, plan.identity), tracking.run(plan.name, plan.name, tags, plan.identity) as run:
+        log.info("%s: starting", plan.name)
+        _follow(plan, run, launch, stop)
     log.info("%s: the model is at %s", plan.name, plan.model)
-
-
-def track(plan: Plan, tracking: Tracking, parent: str | None = None) -> AbstractContextManager[Run]:
-    return tracking.run(plan.name, plan.name, describe(plan, tracking), plan.identity, parent)
 
 
 def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:

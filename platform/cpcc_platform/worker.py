@@ -24,7 +24,6 @@ from cpcc_platform import dialogue_sets, feeding
 from cpcc_platform.plans import Plan
 from cpcc_platform.storage import Location
 
-
 CHECKPOINTS_KEPT = 2
 
 Report = Callable[[int, dict[str, float]], bool]
@@ -45,7 +44,7 @@ def work(plan: Plan, report: Report, device: torch.device) -> None:
     if workers.rank() == 0:
         last = checkpoints.children()[-1].fetch()
         progress = checkpoint.load_progress(last)
-        report(progress.step, {"best/bleu": progress.best_bleu, "best/step": progress.best_step})
+        report(progress.step, progress.best | {"train/seconds": progress.seconds})
         with TemporaryDirectory() as scratch:
             plan.model.publish(shutil.copytree(last / checkpoint.BEST_MODEL, Path(scratch, "model")))
 

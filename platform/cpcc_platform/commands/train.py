@@ -9,7 +9,7 @@ from typing import Any
 from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
-WORKERS = "training workers (default: one for each GPU, or one on the CPU)"
+WORKERS = "training workers (default: one for each GPU or core that the batch can keep busy)"
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     for run, parser in parsers.items():
         options.add_job_options(parser, "ignored: Ray Data uses every CPU" if run is prepare else WORKERS)
     for run in (prepare, pretrain, finetune):
+        options.add_recipe(parsers[run])
         options.add_data_options(parsers[run])
     for run in (pretrain, finetune):
         options.add_model_options(parsers[run])

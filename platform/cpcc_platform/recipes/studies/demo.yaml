@@ -1,0 +1,2 @@
+# Every system on the synthetic sample.
+recipes: [demo]

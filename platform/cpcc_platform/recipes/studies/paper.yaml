@@ -1,0 +1,17 @@
+# The paper at full scale, on what `cpcc download` fetches.
+recipes: [paper, paper-big]
+model_per_direction: true
+seeds: [1, 2, 3]
+beside_paper: true
+corpora:
+  - parallel: [wmt20-en-de]
+    train: [bcontrast/train.json]
+    dev: bcontrast/dev.json
+    test: bcontrast/test1_corpus-with_gold_references.json
+    sentence_tests: {en-de: newstest2019/newstest2019.en-de.en, de-en: newstest2019/newstest2019.de-en.de}
+    ablations: true
+  - parallel: [wmt20-en-zh]
+    train: [bmeld/train_sent_emo.csv]
+    dev: bmeld/dev_sent_emo.csv
+    test: bmeld/test_sent_emo.csv
+    sentence_tests: {en-zh: newstest2019/newstest2019.en-zh.en, zh-en: newstest2019/newstest2019.zh-en.zh}
