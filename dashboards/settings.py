@@ -10,7 +10,7 @@ from cpcc.config import SIZES, Config, Size, StageConfig
 INTRODUCTION = """\
 # Settings
 
-A job takes its settings from these defaults, then its `--recipe`, then its flags, then each `--set KEY=VALUE`.
+A job takes its settings from these defaults, then its `--recipe`, its flags and each `--set KEY=VALUE`.
 A recipe is a YAML file of the same keys. `cpcc settings` prints this page."""
 
 

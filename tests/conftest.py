@@ -8,6 +8,14 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of a `cpcc` model that has learnt the sample."""
+    import toys
+
+    return toys.learn_sample(tmp_path_factory.mktemp("trained"))
+
+
+@pytest.fixture(scope="session")
 def corpora():
     """The public corpora, where they lie beside the checkout."""
     folder = Path(__file__).parents[2] / "shared" / "data"

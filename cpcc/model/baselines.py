@@ -10,7 +10,7 @@ from cpcc.spec import ModelSpec
 
 
 class DocTransformer(Transformer):
-    """The first encoder layer reads the bilingual history beside the source; the rest read the source alone."""
+    """The first encoder layer reads the bilingual history beside the source; later ones only the source."""
 
     reads = ("source_history", "target_history")
 

@@ -87,7 +87,7 @@ class Attention(Residual):
         return functional.linear(states, self.project.weight[self.width :], self.project.bias[self.width :])
 
     def within(self, states: Tensor, mask: Tensor | None, cache: Tensor | None = None) -> Tensor:
-        """Self-attention. A `cache` holds earlier positions' keys, and takes the new ones in its last slot."""
+        """Self-attention. A `cache` holds earlier positions' keys, and takes the new ones at its end."""
         queries, keys = self.project(self.before(states)).split([self.width, 2 * self.width], -1)
         if cache is not None:
             cache[:, -1:] = keys

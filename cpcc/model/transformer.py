@@ -1,4 +1,7 @@
-"""The sentence-level Transformer. A chat system overrides `represent`, `encode_source`, `recall` or `refine`."""
+"""The sentence-level Transformer.
+
+A chat system overrides some of `represent`, `encode_source`, `recall` and `refine`.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto

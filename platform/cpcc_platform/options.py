@@ -1,4 +1,4 @@
-"""The flags that jobs share, and the settings that they stand for. It imports little, for a quick `--help`."""
+"""The flags that jobs share, and the settings they stand for. It imports little, for a quick `--help`."""
 
 import argparse
 from typing import TYPE_CHECKING, Any

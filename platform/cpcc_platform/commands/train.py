@@ -63,9 +63,8 @@ def demo(args: argparse.Namespace) -> None:
 
     plan, evaluation = _finetune(args)
     dialogue = read_dialogues(sample.files().test)[0]
-    print(
-        f"\nA test dialogue from the synthetic sample:\n\n{dialogue_text(dialogue, evaluation.translations['online'])}"
-    )
+    print("\nA test dialogue from the synthetic sample:\n")
+    print(dialogue_text(dialogue, evaluation.translations["online"]))
     print(f"\nTo compare runs in MLflow: {sys.argv[0]} ui --root {shlex.quote(str(plan.root))}")
 
 

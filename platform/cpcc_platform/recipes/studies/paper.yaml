@@ -8,10 +8,10 @@ corpora:
     train: [bcontrast/train.json]
     dev: bcontrast/dev.json
     test: bcontrast/test1_corpus-with_gold_references.json
-    sentence_tests: {en-de: newstest2019/newstest2019.en-de.en, de-en: newstest2019/newstest2019.de-en.de}
+    sentence_tests: {en-de: newstest2019/newstest2019.en-de.*, de-en: newstest2019/newstest2019.de-en.*}
     ablations: true
   - parallel: [wmt20-en-zh]
     train: [bmeld/train_sent_emo.csv]
     dev: bmeld/dev_sent_emo.csv
     test: bmeld/test_sent_emo.csv
-    sentence_tests: {en-zh: newstest2019/newstest2019.en-zh.en, zh-en: newstest2019/newstest2019.zh-en.zh}
+    sentence_tests: {en-zh: newstest2019/newstest2019.en-zh.*, zh-en: newstest2019/newstest2019.zh-en.*}

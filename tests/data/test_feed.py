@@ -1,0 +1,72 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import toys
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cpcc.data.corpus import Corpus
+from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.data.feed import Feed
+from cpcc.data.rows import DialogueRows, PairRows
+from cpcc.data.vocabulary import END
+
+
+class Numbered:
+    """Rows that hold their own number, from 1."""
+
+    def __init__(self, count):
+        self.count = count
+
+    def __len__(self):
+        return self.count
+
+    def take(self, indices):
+        return {"target": indices[:, None] + 1}
+
+
+def global_order(rows, update_rows, micro_batch_rows, workers, steps):
+    micro_batches = {}
+    for rank in range(workers):
+        feed = Feed(7, update_rows, micro_batch_rows, rank, workers)
+        if feed.micro_batches:
+            for step, update in zip(steps, feed.load(rows, steps)["target"], strict=True):
+                micro_batches |= {(step, n): b for n, b in zip(feed.micro_batches, update, strict=True)}
+    return [row for key in sorted(micro_batches) for row in micro_batches[key].ravel().tolist() if row]
+
+
+@given(st.integers(1, 60), st.integers(1, 9), st.integers(1, 4), st.integers(1, 5), st.integers(1, 119))
+def test_each_epoch_holds_every_row_once_in_one_order_for_any_workers(count, update, micro, workers, resumed):
+    rows = Numbered(count)
+    order = global_order(rows, update, update, 1, range(120))
+    assert sorted(order[:count]) == sorted(order[count : 2 * count]) == list(range(1, count + 1))
+    before = global_order(rows, update, micro, 2, range(resumed))
+    assert before + global_order(rows, update, micro, workers, range(resumed, 120)) == order
+
+
+def test_epochs_differ():
+    order = global_order(Numbered(50), 10, 10, 1, range(10))
+    assert order[:50] != order[50:]
+
+
+def test_the_other_direction_is_the_same_row_with_its_sides_swapped():
+    corpus = Corpus(Path(__file__).parents[1] / "stored" / "corpus-1")
+    rows = PairRows(corpus, ["en-de", "de-en"])
+    taken, (english, german) = rows.take(np.array([0, len(corpus)])), corpus.take(np.array([0]))
+    assert taken["source"].tolist() == taken["target"][::-1].tolist() == [*english.tolist(), *german.tolist()]
+    assert taken["language"][:, 0].tolist() == [
+        corpus.vocabulary.language_token(code) for code in ("de", "en")
+    ]
+
+
+@pytest.mark.parametrize(("mirror", "directions"), [(True, ("en-de", "de-en")), (False, ("en-de",))])
+def test_dialogue_rows_hold_every_example_and_count_the_overlong(mirror, directions):
+    dialogues = toys.dialogues("dev")
+    english = [turn for turn in in_file_order(dialogues) if turn.direction == "en-de"]
+    overlong = Dialogue("long", (replace(english[0], source="long " * 99),))
+    rows = DialogueRows([*dialogues, overlong], toys.examples(toys.spec(directions=directions)), mirror, 0)
+    expected = 2 * len(in_file_order(dialogues)) if mirror else len(english)
+    assert rows.counts == {"examples": expected, "longer_than_a_row": 1 + mirror}
+    assert (rows.take(np.arange(len(rows)))["target"] == END).sum() == expected

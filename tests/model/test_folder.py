@@ -1,0 +1,50 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import toys
+
+from cpcc.data.contexts import Examples, Message
+from cpcc.data.dialogues import Turn
+from cpcc.errors import CpccError
+from cpcc.evaluation.likelihood import measure
+from cpcc.model.folder import load_model
+from cpcc.training import checkpoint
+
+STORED = Path(__file__).parents[1] / "stored" / "checkpoint-1"
+
+
+def test_a_stored_model_still_opens_and_gives_its_loss():
+    model, vocabulary = load_model(STORED / "model")
+    message = Message(
+        Turn("agent", "en", "de", "Thanks.", "Danke."), [Turn("customer", "de", "en", "Ja", "Yes")]
+    )
+    loss = measure(model, Examples(model.spec, vocabulary, model.contexts), [message])["loss"]
+    assert loss == pytest.approx([31.0827], abs=1e-3)
+
+
+def test_a_stored_checkpoint_still_resumes(tmp_path, monkeypatch):
+    model, vocabulary = load_model(STORED / "model")
+    monkeypatch.setattr(toys, "vocabulary", lambda: vocabulary)
+    host = toys.run(tmp_path, model.spec, resume=STORED, steps=3)
+    assert {step for step, _ in host.reports} == {3}
+
+
+@pytest.mark.parametrize(
+    "name", ["state.pt", "progress.json", "model/model.safetensors", "model/vocabulary.model"]
+)
+def test_a_truncated_checkpoint_is_noticed(name, tmp_path):
+    copy = shutil.copytree(STORED, tmp_path / "copy")
+    assert checkpoint.is_whole(copy)
+    (copy / name).write_bytes((STORED / name).read_bytes()[:-40])
+    assert not checkpoint.is_whole(copy)
+
+
+def test_a_model_from_a_later_version_is_refused(tmp_path):
+    copy = shutil.copytree(STORED / "model", tmp_path / "copy")
+    (copy / "config.json").write_text(
+        json.dumps(json.loads((copy / "config.json").read_text()) | {"format_version": 2})
+    )
+    with pytest.raises(CpccError, match="format_version"):
+        load_model(copy)
