@@ -12,5 +12,5 @@ SYSTEMS = {
     "dia-transformer": "cpcc.model.baselines:DiaTransformer",
     "v-transformer": "cpcc.model.variational:VTransformer",
     "cpcc-paper": "cpcc.model.variational:PaperCpcc",
-    "cpcc": "cpcc.model.variational:Cpcc",
+    "cpcc": "cpcc.model.attentive:Cpcc",
 }

@@ -85,8 +85,11 @@ class Transformer(nn.Module):
         """What `refine` will need, by row. A `kl` entry [R, latents] joins the objective."""
         return {}
 
-    def refine(self, states: Tensor, segments: Tensor, recalled: dict[str, Tensor]) -> Tensor:
-        """Turns the decoder's top states [R, T, D] into the output layer's input, position by position."""
+    def refine(self, states: Tensor, inputs: Stream, recalled: dict[str, Tensor]) -> Tensor:
+        """Turns the decoder's top states [R, T, D] for its `inputs` into the output layer's input.
+
+        Positions must not look at each other: in a search they are the beams of one step.
+        """
         return states
 
     def embed(self, stream: Stream) -> Tensor:
@@ -114,7 +117,7 @@ class Transformer(nn.Module):
         states = self.embed(previous)
         for layer, keys in zip(self.decoder, memory.keys, strict=True):
             states = layer(states, mask, keys, source_mask)
-        return self.refine(self.decoder_norm(states), target.segments, memory.recalled)
+        return self.refine(self.decoder_norm(states), previous, memory.recalled)
 
     def step(self, tokens: Tensor, memory: Memory, cache: Tensor | None) -> tuple[Tensor, Tensor]:
         """Decodes one more position of rows that hold one example each.
@@ -132,7 +135,7 @@ class Transformer(nn.Module):
         for layer, keys, layer_cache in zip(self.decoder, memory.keys, cache, strict=True):
             states = layer(states, None, keys, source_mask, layer_cache)
         states = self.decoder_norm(states).view(*tokens.shape, -1)
-        return self.logits(self.refine(states, latest.segments, memory.recalled)), cache
+        return self.logits(self.refine(states, latest, memory.recalled)), cache
 
     def logits(self, states: Tensor) -> Tensor:
         return functional.linear(states, self.words.weight, self.output_bias)

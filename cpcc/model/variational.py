@@ -1,4 +1,4 @@
-"""The systems with latent variables: V-Transformer, the paper's CPCC (section 4), and ours."""
+"""The paper's systems with latent variables: V-Transformer and CPCC (section 4)."""
 
 from typing import ClassVar
 
@@ -67,9 +67,9 @@ class VTransformer(Transformer):
         target = sentences(batch, "target")
         return mean_pool(self.run_encoder(self.embed(target), target.segments), target.segments, examples)
 
-    def refine(self, states: Tensor, segments: Tensor, recalled: dict[str, Tensor]) -> Tensor:
+    def refine(self, states: Tensor, inputs: Stream, recalled: dict[str, Tensor]) -> Tensor:
         latents = recalled["latents"]
-        spread = members(segments, latents.shape[1]).mT @ latents
+        spread = members(inputs.segments, latents.shape[1]).mT @ latents
         return self.projection(torch.cat([states, spread], -1)).tanh()
 
 
@@ -95,44 +95,3 @@ class PaperCpcc(VTransformer):
 
     def represent(self, stream: Stream) -> Tensor:
         return super().represent(stream) + self.roles(stream.roles) + self.turns(stream.turns)
-
-
-class Cpcc(PaperCpcc):
-    """CPCC whose output also attends to the history's tokens, which the latents alone learn to ignore.
-
-    Everything it adds starts as the identity: a fresh projection would scramble the pretrained output layer.
-    """
-
-    def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
-        super().__init__(spec, dropout)
-        zeroed(self.projection)
-        self.history_attention = EncoderLayer.identity(spec.size, dropout)
-        # Marks each history token with its language side and its distance in turns.
-        self.history_marks = nn.Embedding(2 * MAX_TURNS, spec.size.width)
-        self.previous_gate = nn.Parameter(torch.randn(spec.size.width) / 2)
-
-    def recall(self, batch: Batch, source: Stream, states: Tensor, draw: Draw) -> dict[str, Tensor]:
-        recalled = super().recall(batch, source, states, draw)
-        if self.contexts:
-            sides = context(batch, "source_history"), context(batch, "target_history")
-            recalled["keys"] = torch.cat([self.history_keys(side, i) for i, side in enumerate(sides)], 1)
-            recalled["segments"] = torch.cat([side.segments for side in sides], 1)
-        return recalled
-
-    def history_keys(self, history: Stream, side: int) -> Tensor:
-        """A token is known by itself and the one before it, at a fraction of an encoder layer's cost."""
-        words = self.words(history.tokens) * self.spec.size.width**0.5
-        previous = words.roll(1, 1) * (history.positions > 0)[..., None]
-        marks = self.history_marks(history.turns + side * MAX_TURNS) / 2
-        return self.history_attention.keys(words + self.previous_gate * previous + marks)
-
-    @torch.no_grad()
-    def pool_target(self, batch: Batch, examples: int) -> Tensor:
-        """No gradient flows back through the target's encoding, which saves two thirds of its cost."""
-        return super().pool_target(batch, examples)
-
-    def refine(self, states: Tensor, segments: Tensor, recalled: dict[str, Tensor]) -> Tensor:
-        if self.contexts:
-            mask = attention_mask(segments, recalled["segments"])
-            states = self.history_attention(states, mask, recalled["keys"])
-        return states + super().refine(states, segments, recalled)

@@ -31,12 +31,10 @@ _PRIVATE_TOKEN = secrets.token_hex(32)
 
 
 @contextmanager
-def connect(dashboard: bool = False) -> Iterator[None]:
+def connect() -> Iterator[None]:
     """Joins the cluster of a submitted job or of `RAY_ADDRESS`, or else starts a private one.
 
     Does nothing where Ray is already running. What workers print goes to Ray's log files only.
-
-    A sweep needs `dashboard`: without it, a stopped trial never frees its workers' CPUs.
     """
     if ray.is_initialized():
         yield
@@ -46,7 +44,7 @@ def connect(dashboard: bool = False) -> Iterator[None]:
     with networking(loopback=_host(address) in ("local", "localhost", LOOPBACK)):
         try:
             if address == "local":
-                _start(dashboard)
+                _start()
             else:
                 _join(address)
             # Ray's own handler exits at once, leaving no time to save a checkpoint.
@@ -108,7 +106,7 @@ def _host(address: str) -> str:
     return services.get_ray_address_from_environment(address, temp_dir=None).partition(":")[0]
 
 
-def _start(dashboard: bool) -> None:
+def _start() -> None:
     # Workers share this disk, so pointing them at the code is enough, and quicker than uploading it.
     paths = [*(str(package.parent) for package in _PACKAGES), os.environ.get("PYTHONPATH")]
     port = free_port(LOOPBACK)
@@ -122,7 +120,7 @@ def _start(dashboard: bool) -> None:
         ray.init(
             "local",
             num_cpus=logical_cpus(),
-            include_dashboard=dashboard,
+            include_dashboard=False,
             dashboard_port=0,
             logging_level=logging.ERROR,
             log_to_driver=False,

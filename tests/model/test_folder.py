@@ -21,7 +21,7 @@ def test_a_stored_model_still_opens_and_gives_its_loss():
         Turn("agent", "en", "de", "Thanks.", "Danke."), [Turn("customer", "de", "en", "Ja", "Yes")]
     )
     loss = measure(model, Examples(model.spec, vocabulary, model.contexts), [message])["loss"]
-    assert loss == pytest.approx([31.0827], abs=1e-3)
+    assert loss == pytest.approx([33.736], abs=1e-3)
 
 
 def test_a_stored_checkpoint_still_resumes(tmp_path, monkeypatch):

@@ -98,11 +98,19 @@ def sentence_pairs() -> list[tuple[str, str]]:
 
 
 def splits(sizes: Iterable[int]) -> Iterator[list[Turns]]:
-    """A list of dialogues for each size. No sequence of templates is used in two of them."""
+    """A list of dialogues for each size. No sequence of templates is used in two of them.
+
+    The first is for training and stages each script once, since a model would learn its scenes by heart.
+    """
     generator = random.Random(0)
     scripts = _scripts(generator)
-    for size in sizes:
-        stagings = (_stage(script, scene) for script in scripts for scene in _balanced_scenes(generator))
+    for split, size in enumerate(sizes):
+        scenes = ((script, _balanced_scenes(generator)) for script in scripts)
+        stagings = (
+            _stage(script, scene)
+            for script, balanced in scenes
+            for scene in (balanced if split else [generator.choice(balanced)])
+        )
         yield generator.sample(list(itertools.islice(stagings, size)), size)
 
 

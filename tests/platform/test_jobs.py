@@ -1,0 +1,168 @@
+"""The real commands, on Ray, with a model too small to learn anything."""
+
+import json
+import shutil
+
+import pytest
+import torch
+import yaml
+
+from cpcc.data import sample
+from cpcc.training import checkpoint
+from cpcc_platform import cli, options
+from cpcc_platform.storage import Location
+from cpcc_platform.tracking import Tracking
+
+STAGE = {"steps": 4, "batch_tokens": 192, "micro_batch_tokens": 48, "warmup_steps": 2, "log_steps": 1}
+RECIPE = {
+    "data": {"vocabulary_size": 600, "row_tokens": 48, "held_out_pairs": 2},
+    "model": {"size": {"width": 16, "heads": 2, "feed_forward": 32, "layers": 1}},
+    "pretrain": STAGE,
+    "finetune": STAGE | {"checkpoint_steps": 2},
+    "search": {"beam_size": 1},
+}
+
+
+class Workspace:
+    def __init__(self, folder):
+        self.folder, self.root = folder, folder / "root"
+        self.tracking = Tracking(Location(self.root))
+        files = sample.files()
+        for split, lines in (("train", 200), ("dev", 6), ("test", 12)):
+            text = getattr(files, split).read_text(encoding="utf-8").splitlines(keepends=True)
+            (folder / f"{split}.jsonl").write_text("".join(text[:lines]), encoding="utf-8")
+        self.data = {split: str(folder / f"{split}.jsonl") for split in ("train", "dev", "test")}
+        self.data["parallel"] = str(files.parallel)
+        self.recipe = folder / "recipe.yaml"
+        self.recipe.write_text(yaml.safe_dump(RECIPE | {"data": RECIPE["data"] | self.data}))
+
+    def cpcc(self, *arguments):
+        cli.main([*map(str, arguments), "--root", str(self.root)])
+
+    def job(self, command, *arguments):
+        self.cpcc(command, "--recipe", self.recipe, *arguments)
+
+    def tracked(self, name):
+        return self.tracking.store().client.get_run(self.tracking.run_id(name))
+
+    def trials(self, name):
+        store, parent = self.tracking.store(), self.tracking.run_id(name)
+        return store.client.search_runs([store.experiment_id], f"tags.`mlflow.parentRunId` = '{parent}'")
+
+    def weights(self, name):
+        return checkpoint.load_state(self.root / name / "checkpoints" / "step-000000004")["weights"]
+
+
+@pytest.fixture(scope="module")
+def space(ray_session, tmp_path_factory):
+    """Holds the run `two`, fine-tuned on two workers from `base`."""
+    space = Workspace(tmp_path_factory.mktemp("jobs"))
+    space.job("pretrain", "--name", "base", "--workers", 1)
+    space.job("finetune", "--name", "two", "--init", "base", "--workers", 2)
+    return space
+
+
+def test_one_worker_and_two_train_the_same_weights(space):
+    space.job("finetune", "--name", "one", "--init", "base", "--workers", 1)
+    losses = [dict(space.tracking.metric_history(name, "train/loss")) for name in ("one", "two")]
+    assert len(losses[0]) == 4 and losses[0] == pytest.approx(losses[1], rel=1e-4)
+    torch.testing.assert_close(space.weights("one"), space.weights("two"), atol=5e-4, rtol=0)
+
+
+def test_a_run_resumes_past_a_truncated_checkpoint_to_the_same_weights(space):
+    run = shutil.copytree(space.root / "two", space.root / "again")
+    shutil.rmtree(run / "model")
+    (run / "checkpoints" / "step-000000004" / "state.pt").write_bytes(b"PK")
+    space.job("finetune", "--name", "again", "--init", "base", "--workers", 2)
+    assert [step for step, _ in space.tracking.metric_history("again", "train/loss")] == [3, 4]
+    torch.testing.assert_close(space.weights("again"), space.weights("two"), atol=0, rtol=0)
+
+
+def test_the_run_is_tracked_and_linked_to_its_pretraining(space):
+    run = space.tracked("two")
+    assert run.info.status == "FINISHED"
+    assert run.data.tags["pretraining_run_id"] == space.tracking.run_id("base")
+    assert (run.data.tags["system"], run.data.params["finetune.steps"]) == ("cpcc", "4")
+    assert {"data.train", "data.dev", "init"} <= set(run.data.params)
+    training = {f"train/{name}" for name in ("loss", "tokens_per_second", "kl_role", "kl_coherence")}
+    scores = {"dev/en-de/bleu", "test/de-en/ter", "test/en-de/reference_history/chrf"}
+    assert training | scores <= set(run.data.metrics)
+
+
+def test_evaluate_scores_what_translate_prints(space, capsys):
+    def output(*arguments):
+        capsys.readouterr()
+        space.cpcc(*arguments)
+        return capsys.readouterr().out
+
+    evaluated = json.loads(output("evaluate", "two", space.data["test"], "--json"))
+    (space.folder / "out.txt").write_text(output("translate", "two", space.data["test"]), encoding="utf-8")
+    cli.main(["score", space.data["test"], str(space.folder / "out.txt"), "--json"])
+    for direction, scored in json.loads(capsys.readouterr().out).items():
+        assert scored.items() <= evaluated[direction].items()
+        assert {"history_gain", "reference_history"} <= set(evaluated[direction])
+
+    (space.folder / "lines.txt").write_text("Hello\n\nThanks\n")
+    assert output("translate", "two", space.folder / "lines.txt", "--direction", "en-de").count("\n") == 3
+    with pytest.raises(SystemExit, match="give --direction"):
+        output("translate", "two", space.folder / "lines.txt")
+
+
+def test_more_workers_than_the_cluster_has_are_refused(space):
+    with pytest.raises(SystemExit, match="--workers 999: the cluster has only"):
+        space.job("finetune", "--workers", 999)
+
+
+def test_a_sweep_survives_a_failed_trial_and_writes_the_best_config(space):
+    arguments = ["--name", "grid", "--init", "base", "--vary", "finetune.learning_rate=0.001,0.02,1e30"]
+    space.job("sweep", *arguments)
+    trials = {float(run.data.params["finetune.learning_rate"]): run for run in space.trials("grid")}
+    assert {rate: run.info.status for rate, run in trials.items()} == {
+        0.001: "FINISHED",
+        0.02: "FINISHED",
+        1e30: "FAILED",
+    }
+    best = cli.build_parser().parse_args(["finetune", "--recipe", str(space.root / "grid" / "best.yaml")])
+    chosen = trials[options.config_from(best).finetune.learning_rate]
+    assert chosen.data.metrics["best/bleu"] == max(
+        run.data.metrics.get("best/bleu", 0) for run in trials.values()
+    )
+
+    space.job("sweep", *arguments)
+    assert len(space.trials("grid")) == 3
+    assert space.tracked(chosen.info.run_name).info.end_time == chosen.info.end_time
+
+
+def test_optuna_tries_values_from_a_range_and_closes_every_trial(space):
+    space.job("sweep", "--name", "asha", "--init", "base", "--optuna", 3, "--vary", "model.latent_size=2..64")
+    trials = space.trials("asha")
+    assert len(trials) == 3 and all(2 <= int(run.data.params["model.latent_size"]) <= 64 for run in trials)
+    for run in trials:
+        assert run.info.status == (
+            "FINISHED" if (space.root / run.info.run_name / "model").exists() else "KILLED"
+        )
+
+
+def test_a_study_shares_its_pretraining_and_skips_what_is_finished(space, capsys):
+    study = {
+        "recipes": [str(space.recipe)],
+        "systems": ["transformer", "cpcc"],
+        "seeds": [1, 2],
+        "corpora": [space.data],
+    }
+    (space.folder / "mine.yaml").write_text(yaml.safe_dump(study))
+    space.cpcc("reproduce", "--recipe", space.folder / "mine.yaml")
+    page = capsys.readouterr().out
+    (folder,) = space.root.glob("study-mine-*")
+    (found,) = json.loads((folder / "results.json").read_text())
+    seeds = {
+        name: len(result["bleu"]["seeds"]) for name, result in found["online"]["de-en"]["systems"].items()
+    }
+    assert seeds == {"pretrained": 1, "transformer": 2, "cpcc": 2}
+    assert len(list(space.root.glob("pretrain-*"))) == 1
+    assert "Coherence (Table 4)" in page and (folder / "kl-1.png").exists()
+
+    written = {path: path.stat().st_mtime_ns for path in space.root.glob("*/*/*.*") if "seed" in str(path)}
+    space.cpcc("reproduce", "--recipe", space.folder / "mine.yaml")
+    assert capsys.readouterr().out == page
+    assert written and written == {path: path.stat().st_mtime_ns for path in written}

@@ -1,0 +1,68 @@
+import shutil
+
+import pytest
+
+from cpcc.config import Config
+from cpcc.data import sample
+from cpcc.errors import CpccError
+from cpcc_platform import dialogue_sets, settings
+from cpcc_platform.plans import plan_finetuning
+from cpcc_platform.runs import claim
+from cpcc_platform.storage import Location
+
+FILES = sample.files()
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def make(name=None, **changes):
+        values = {"data.train": str(FILES.dev), "data.dev": str(FILES.test)} | changes
+        return plan_finetuning(settings.build(Config, values), Location(tmp_path), name)
+
+    return make
+
+
+def test_a_default_name_follows_content_and_settings_but_not_paths(plan, tmp_path):
+    copy = shutil.copy(FILES.dev, tmp_path / "moved.jsonl")
+    first, other_seed = plan(), plan(**{"finetune.seed": 2})
+    assert plan(**{"data.train": str(copy), "finetune.log_steps": 3}).name == first.name != other_seed.name
+    assert plan(**{"model.system": "transformer"}).pretraining.name == other_seed.pretraining.name
+    assert plan(**{"pretrain.steps": 7}).name != first.name
+
+
+def test_a_name_that_was_used_differently_is_refused_with_the_difference(plan):
+    first = plan("mine")
+    with claim(first.location, first.identity):
+        pass
+    assert plan("mine").identity == first.identity
+    with pytest.raises(CpccError, match=r"finetune\.steps: 500 -> 9"):
+        plan("mine", **{"finetune.steps": 9})
+    with pytest.raises(CpccError, match=r"data\.train: \w+ -> \w+"):
+        plan("mine", **{"data.train": str(FILES.train)})
+
+
+def test_dialogues_are_held_out_when_there_is_no_dev_set(plan):
+    splits = plan(**{"data.dev": None}).dialogues
+    train, dev = ({d.id for d in dialogue_sets.read(location)} for location in (splits.train, splits.dev))
+    assert (len(train), len(dev), train & dev) == (38, 2, set())
+
+
+def test_test_dialogues_that_occur_in_training_bring_a_warning(plan, caplog):
+    plan(**{"data.test": str(FILES.dev)})
+    assert "40 of 40 test dialogues also occur in training" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        ("../up", {}, "use letters"),
+        ("corpora", {}, "none of corpora"),
+        (None, {"direction": "en-fr"}, "has only en-de and de-en"),
+        (None, {"data.languages": ["en", "zh"]}, r"data\.languages"),
+        (None, {"finetune.init": "nowhere"}, "neither a model folder nor a finished run"),
+        (None, {"data.dev": "missing.json"}, r"missing\.json does not exist"),
+    ],
+)
+def test_what_cannot_work_is_refused_while_planning(plan, name, changes, message):
+    with pytest.raises(CpccError, match=message):
+        plan(name, **changes)
