@@ -75,6 +75,7 @@ class Vocabulary:
 
     @cached_property
     def unwritable_tokens(self) -> list[int]:
-        """What a translation never holds."""
+        """What a translation never holds: special tokens, and the bytes of control characters."""
         controls = (token for token in range(len(self)) if self._pieces.is_control(token))
-        return [UNKNOWN, *(token for token in controls if token != END)]
+        control_bytes = self._pieces.piece_to_id([f"<0x{byte:02X}>" for byte in (*range(32), 127)])
+        return [UNKNOWN, *control_bytes, *(token for token in controls if token != END)]

@@ -32,6 +32,6 @@ def measure(
         memory, targets = model.encode(batch, draw), batch["target"].long()
         log_probabilities = model.logits(model.decode(batch, memory)).log_softmax(-1)
         losses = -log_probabilities.gather(2, targets[..., None])[..., 0] * (targets != PAD)
-        kl = memory.recalled["kl"].T if model.latent_names else []
+        kl = memory.recalled["kl"].unbind(1) if model.latent_names else ()
         sums[:, chosen] = torch.stack([(targets != PAD).sum(1), losses.sum(1), *kl]).cpu().numpy()
     return dict(zip(names, sums, strict=True))

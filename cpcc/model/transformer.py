@@ -5,7 +5,7 @@ A chat system overrides some of `represent`, `encode_source`, `recall` and `refi
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -47,6 +47,9 @@ class Transformer(nn.Module):
     latent_names: tuple[str, ...] = ()
     """The columns of the `kl` that `recall` returns."""
     sinusoids: Tensor
+    # A ModuleList forgets the type of its layers.
+    encoder: Any
+    decoder: Any
 
     def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
         super().__init__()

@@ -1,5 +1,7 @@
 """The objectives of section 4.5: label-smoothed cross-entropy, plus the latents' weighted KL divergences."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -33,7 +35,7 @@ class Objective:
         self.model = model
         self.smoothing = smoothing
         self.bfloat16 = bfloat16
-        self.cross_entropy = cross_entropy
+        self.cross_entropy: Callable[..., tuple[Tensor, ...]] = cross_entropy
         self.kl_weight = torch.zeros((), device=model.device)
         self.names = ("tokens", "loss", *(f"kl_{name}" for name in model.latent_names))
 

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 from cpcc.config import SearchConfig
 from cpcc.data.dialogues import in_file_order
-from cpcc.data.text import read_lines
 from cpcc.decoding.translator import Translator
 from cpcc.evaluation.suite import Evaluation, evaluate
 from cpcc_platform import dialogue_sets
@@ -51,7 +50,9 @@ class Test:
     def results(self) -> Evaluation:
         """Once the test has run."""
         folder = self.location.fetch()
-        translations = {name: read_lines(folder / f"{name}.txt") for name in ("online", "reference")}
+        translations = {
+            name: (folder / f"{name}.txt").read_text("utf-8").splitlines() for name in ("online", "reference")
+        }
         return Evaluation(json.loads((folder / "scores.json").read_bytes())["scores"], translations)
 
     def run(self, share: Share, tracking: Tracking) -> Evaluation:

@@ -42,7 +42,7 @@ def on_ray_train(asked: int | None, plan: Plan, report: Report, refuse: Callable
                 loop,
                 torch_config=_LoopbackConfig(scratch) if cluster.is_loopback() else None,
                 scaling_config=ScalingConfig(num_workers=workers, use_gpu=resources.cluster_gpus() > 0),
-                run_config=RunConfig(
+                run_config=RunConfig(  # type: ignore[arg-type]
                     name=uuid.uuid4().hex,
                     storage_path=storage.path,
                     storage_filesystem=storage.filesystem,

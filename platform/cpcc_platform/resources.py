@@ -16,7 +16,7 @@ def cluster_gpus() -> int:
 
 def cores() -> int:
     """This node's real cores, which may be fewer than the CPUs that Ray was told of."""
-    return get_num_cpus(override_docker_cpu_warning=True)
+    return max(1, int(get_num_cpus(override_docker_cpu_warning=True)))
 
 
 def train_workers(asked: int | None, stage: StageConfig) -> int:

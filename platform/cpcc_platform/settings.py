@@ -20,7 +20,7 @@ S = TypeVar("S", bound=BaseModel)
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested mappings as dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         is_nested = isinstance(value, Mapping)
         flat |= flatten(value, f"{prefix}{name}.") if is_nested else {f"{prefix}{name}": value}

@@ -47,7 +47,7 @@ def run_sweep(sweep: Sweep, share: Share, tracking: Tracking) -> str:
             TrialResult(
                 result.config, result.metrics.get("bleu"), result.metrics.get("step"), OUTCOMES[status]
             )
-            for result in _tuner(sweep, share, tracking).fit()
+            for result in _tuner(sweep, share, tracking).fit()  # type: ignore[attr-defined]
             if (status := _status(result.metrics, failed=bool(result.error)))
         ]
         if len(trials) < sweep.trials:

@@ -33,7 +33,7 @@ def evaluate(args: argparse.Namespace) -> None:
     config, root = options.config_from(args), resolve_root(args.root)
     if args.model and not args.file:
         raise CpccError("give the dialogues to score the model on: cpcc evaluate MODEL FILE")
-    file = args.file or config.data.test
+    file = args.file or str(config.data.test)
     dialogues = dialogue_sets.read_with_references(file)
     plan = None if args.model else plans.plan_finetuning(config, root)
     models = [plans.find_model(name, root) for name in (args.model, args.inverse) if name]
