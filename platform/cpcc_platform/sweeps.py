@@ -1,8 +1,10 @@
 """Sweeps on Ray Tune. A trial trains in its own process, so stopping it frees all that it held."""
 
+import io
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -29,8 +31,6 @@ from dashboards.studies import TrialResult, sweep_table
 
 log = logging.getLogger(__name__)
 
-OUTCOMES: dict[Status, str] = {"FINISHED": "finished", "KILLED": "stopped early", "FAILED": "failed"}
-
 
 def run_sweep(sweep: Sweep, share: Share, tracking: Tracking) -> str:
     """Runs or resumes the sweep, writes its results and `best.yaml`, and returns the results' table."""
@@ -43,18 +43,12 @@ def run_sweep(sweep: Sweep, share: Share, tracking: Tracking) -> str:
         tracking.run(name, name, {"stage": "sweep"}, sweep.identity) as run,
     ):
         log.info("%s: %d trials, %d at a time", name, sweep.trials, share.count)
-        trials = [
-            TrialResult(
-                result.config, result.metrics.get("bleu"), result.metrics.get("step"), OUTCOMES[status]
-            )
-            for result in _tuner(sweep, share, tracking).fit()  # type: ignore[attr-defined]
-            if (status := _status(result.metrics, failed=bool(result.error)))
-        ]
+        trials = _fit(_tuner(sweep, share, tracking))
         if len(trials) < sweep.trials:
             raise KeyboardInterrupt  # Tune swallows it, once it has saved its state.
         finished = [trial for trial in trials if trial.outcome == "finished"]
         if not finished:
-            raise CpccError(f"no trial of {name} finished; their errors are above")
+            raise CpccError(f"no trial of {name} finished:\n{sweep_table(trials)}")
         best = max(finished, key=lambda trial: trial.bleu or 0)
         run.log_metrics({"best/bleu": best.bleu or 0}, 0)
         run.set_tags({"best": best.values})
@@ -71,13 +65,31 @@ def run_sweep(sweep: Sweep, share: Share, tracking: Tracking) -> str:
     return table
 
 
+def _fit(tuner: tune.Tuner) -> list[TrialResult]:
+    """The trials that have ended."""
+    logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
+    with redirect_stdout(io.StringIO()):
+        results: Any = tuner.fit()
+    trials = []
+    for result in results:
+        last = result.metrics or {}
+        if result.error:
+            outcome = f"failed: {str(result.error).strip().splitlines()[-1]}"
+        elif last.get("done"):
+            outcome = "finished" if last["finished"] else "stopped early"
+        else:
+            continue
+        trials.append(TrialResult(result.config, last.get("bleu"), last.get("step"), outcome))
+    return trials
+
+
 def _tuner(sweep: Sweep, share: Share, tracking: Tracking) -> tune.Tuner:
     trainable = tune.with_resources(partial(_trial, sweep, share), {"cpu": 1, "gpu": share.gpus})
     space = {key: _domain(values, grid=not sweep.optuna_trials) for key, values in sweep.space.items()}
     path, filesystem = sweep.location.path, sweep.location.filesystem
     if tune.Tuner.can_restore(f"{path}/tune", filesystem):
         return tune.Tuner.restore(
-            f"{path}/tune", trainable, restart_errored=True, param_space=space, storage_filesystem=filesystem
+            f"{path}/tune", trainable, resume_errored=True, param_space=space, storage_filesystem=filesystem
         )
     settings = tune.TuneConfig(max_concurrent_trials=share.count)
     if sweep.optuna_trials:
@@ -125,20 +137,6 @@ def _trial(sweep: Sweep, share: Share, values: dict[str, Any]) -> None:
     send(finished=True)
 
 
-def _status(result: dict[str, Any] | None, failed: bool) -> Status | None:
-    """None for a trial that has not ended."""
-    result = result or {}
-    return (
-        "FAILED"
-        if failed
-        else "FINISHED"
-        if result.get("finished")
-        else "KILLED"
-        if result.get("done")
-        else None
-    )
-
-
 @dataclass
 class _NestedRuns(tune.Callback):
     """Tracks from the driver, since a stopped trial gets no chance to close its run."""
@@ -162,7 +160,7 @@ class _NestedRuns(tune.Callback):
         self._close(trial, "FINISHED" if trial.last_result.get("finished") else "KILLED")
 
     def on_trial_error(self, iteration: int, trials: Sequence[Trial], trial: Trial, **info: Any) -> None:
-        log.warning("%s failed: %s", trial.config, str(trial.get_error()).strip().splitlines()[-1])
+        log.warning("%s failed", trial.config)
         self._close(trial, "FAILED")
 
     def on_experiment_end(self, trials: Sequence[Trial], **info: Any) -> None:
