@@ -30,8 +30,8 @@ from cpcc.training.validation import validate
 MAX_MICRO_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 GPU_BYTES_PER_ACTIVATION = 500
 """For each target position, layer and unit of width, with room for the logits and the contexts."""
-COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 2e15}
-"""Target tokens times parameters, above which compiling saves more time than it takes."""
+COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 3e14}
+"""Target tokens times parameters, from which a run is compiled. Compiling takes about a minute, once."""
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,7 @@ from cpcc.config import SIZES
 from cpcc.data.contexts import Message, collate, with_reference_history
 from cpcc.data.rows import DialogueRows
 from cpcc.evaluation.likelihood import measure
-from cpcc.model.folder import save_model, start_from, system_class
+from cpcc.model.folder import load_model, save_model, start_from, system_class
 from cpcc.model.latents import Latent
 from cpcc.model.registry import SYSTEMS
 from cpcc.model.streams import to_batch
@@ -118,3 +120,13 @@ def test_the_presets_are_the_usual_size(size, millions):
     with torch.device("meta"):
         parameters = system_class(spec)(spec).parameters()
     assert sum(map(torch.numel, parameters)) / 1e6 == pytest.approx(millions, abs=0.1)
+
+
+def test_the_system_in_the_manual_trains(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    (tmp_path / "topical.py").write_text(manual.split("```python")[1].split("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(SYSTEMS, "topical", "topical:Topical")
+    toys.run(tmp_path, toys.spec("topical"), steps=2)
+    model, _ = load_model(tmp_path / "2" / "model")
+    assert model.topic.weight.any()
