@@ -87,7 +87,13 @@ class Test:
         columns = {
             name: [getattr(turn, name) for turn in turns] for name in ("speaker", "source", "reference")
         }
-        with tracking.run(key, key, tags | {f"{label}/results": self.location}, {}) as run:
+        test = {
+            "results": self.location,
+            "dialogues": self.dialogues,
+            "inverse": " ".join(map(str, self.models[1:])),
+            "search": self.search.model_dump_json(exclude={"batch_size"}),
+        }
+        with tracking.run(key, key, tags | {f"{label}/{name}": v for name, v in test.items()}, {}) as run:
             run.log_metrics({name: value for name, value in values.items() if isinstance(value, float)}, 0)
             run.set_tags({name: value for name, value in values.items() if "/signatures/" in name})
             run.log_table(label, columns | {"translation": evaluation.translations["online"][:TABLE_TURNS]})
