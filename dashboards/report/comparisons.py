@@ -1,0 +1,148 @@
+"""The part of the report that compares systems on one test set."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.evaluation.coherence import REFERENCE, WordVectors
+from cpcc.evaluation.comparison import OUR_SYSTEMS, compare
+from dashboards.evaluation import history_table
+from dashboards.paper import Figures, figures
+from dashboards.report import plots
+from dashboards.report.chats import chat
+from dashboards.report.page import Part, Section
+from dashboards.tables import LEGEND, coherence_table, systems_table, table
+
+PAPER_TESTS = {
+    "c8b7efe0d020c87b": ("BConTrasT, test", (2, 4)),
+    "fe621040564010e5": ("BConTrasT, dev", (3,)),
+    "a2384cda9fa6a92c": ("BMELD, test", (2,)),
+    "8684a5b435519014": ("newstest2019, en-de", (6,)),
+    "56a769b27fcea382": ("newstest2019, en-zh", (6,)),
+}
+"""By the digest of their content: the paper's test sets, and the tables that it scores on them."""
+TABLE_6_ROWS = {"pretrained": "pretrained", "pretrained v-transformer": "v-transformer"}
+CHAT_SYSTEMS = 4
+CHAT_DIALOGUES = 300
+
+
+@dataclass
+class System:
+    """Runs that differ in nothing but the seed."""
+
+    kind: str
+    """As the tables of a study name it."""
+    settings: dict[str, str]
+    scores: dict[str, Any]
+    """Of the first seed."""
+    runs: list[str] = field(default_factory=list)
+    translations: list[dict[str, list[str]]] = field(default_factory=list)
+
+
+def differing(settings: Sequence[Mapping[str, str]]) -> list[str]:
+    """The keys that do not have one value everywhere."""
+    keys = sorted({key for values in settings for key in values})
+    return [key for key in keys if len({values.get(key) for values in settings}) > 1]
+
+
+@dataclass
+class Comparison:
+    label: str
+    digest: str
+    dialogues: Sequence[Dialogue]
+    systems: Sequence[System]
+    vectors: Mapping[str, WordVectors] | None
+    note: str
+
+    def section(self) -> Section:
+        title = PAPER_TESTS[self.digest][0] if self.digest in PAPER_TESTS else self.label
+        counts = f"{len(in_file_order(self.dialogues)):,} utterances in {len(self.dialogues):,} dialogues."
+        rows = _named(self.systems)
+        ablations = [_named(family) for family in self._ablation_families()]
+        ablated = [system for family in ablations for system in family.values()]
+        shown = {name: row for name, row in rows.items() if "w/o" not in row.kind or row not in ablated}
+        is_table_3 = all(row in ablated and row.settings["data.dev"] == self.digest for row in self.systems)
+        parts = [] if is_table_3 else list(self._systems(shown))
+        for family in ablations:
+            scores = self._compare(family, "reference", ours=())["scores"]
+            text = systems_table(scores, self._paper(family, 3), difference=True)
+            parts.append(Part("Ablations, with reference history", text))
+        parts.append(Part("The runs behind each row", _runs_table(rows), folded=True))
+        return Section(title, f"{counts} {LEGEND} {self.note}", parts)
+
+    def _systems(self, rows: Mapping[str, System]) -> Iterator[Part]:
+        ours = [name for name, system in rows.items() if system.kind in OUR_SYSTEMS]
+        online = self._compare(rows, "online", ours=ours)["scores"]
+        yield Part(
+            "Systems, online", systems_table(online, self._paper(rows, 6)), plots.intervals(online, ours)
+        )
+        if all(len(dialogue.turns) == 1 for dialogue in self.dialogues):
+            return
+        found = self._compare(rows, "reference", ours=ours, vectors=self.vectors)
+        yield Part("Systems, with reference history", systems_table(found["scores"], self._paper(rows, 2)))
+        if found["coherence"]:
+            yield Part("Coherence", coherence_table(found["coherence"], self._paper(rows, 4)))
+        all_have_bleu = all("history_bleu" in s for row in rows.values() for s in row.scores.values())
+        hidden: dict[str, Any] = {} if all_have_bleu else {"history_bleu": {}}
+        losses = (
+            history_table(d, {name: row.scores[d] | hidden for name, row in rows.items()}) for d in online
+        )
+        yield Part(
+            "Use of the history", "\n\n".join([*losses, "For the first seed. Loss is in nats a token."])
+        )
+
+        best = sorted(
+            rows, key=lambda name: -fmean(d["systems"][name]["bleu"]["mean"] for d in online.values())
+        )
+        lines = {name: rows[name].translations[0]["online"] for name in best[:CHAT_SYSTEMS]}
+        chats = [chat(dialogue, list(lines.values())) for dialogue in self.dialogues[:CHAT_DIALOGUES]]
+        text = (
+            f"{len(chats)} of {len(self.dialogues)} dialogues, translated online by each system's first seed."
+        )
+        yield Part("Dialogues", text, systems=list(lines), chats=chats)
+
+    def _ablation_families(self) -> Iterator[list[System]]:
+        """Each whole system, followed by those that differ from it only in their latents."""
+        for whole in (system for system in self.systems if "w/o" not in system.kind):
+            rest = [s for s in self.systems if differing([whole.settings, s.settings]) == ["model.latents"]]
+            if rest:
+                yield [whole, *rest]
+
+    def _compare(self, rows: Mapping[str, System], history: str, **options: Any) -> dict[str, Any]:
+        lines = {name: [seed[history] for seed in system.translations] for name, system in rows.items()}
+        return compare(self.dialogues, lines, **options)
+
+    def _paper(self, rows: Mapping[str, System], number: int) -> Figures:
+        """For each row, the figures of the paper's big model if ours is big, and else of its base model."""
+        found: Figures = {}
+        if number in PAPER_TESTS.get(self.digest, ("", ()))[1]:
+            kinds = {name: (system.kind, system.settings.get("size")) for name, system in rows.items()}
+            sizes = {size: figures(number, size) for size in ("base", "big")}
+            for name, (kind, size) in (kinds | {REFERENCE: (REFERENCE, None)}).items():
+                for direction, printed in sizes["big" if size == "big" else "base"].items():
+                    row = TABLE_6_ROWS.get(kind, "") if number == 6 else kind
+                    found.setdefault(direction, {})[name] = printed.get(row, {})
+        return found
+
+
+def _named(systems: Sequence[System]) -> dict[str, System]:
+    """Systems of one kind are told apart by a setting or two, or else by number."""
+    rows = {}
+    for system in systems:
+        alike = [other for other in systems if other.kind == system.kind]
+        keys = differing([other.settings for other in alike])
+        detail = _describe(system, keys) if len(keys) <= 2 else f"#{alike.index(system) + 1}"
+        rows[f"{system.kind} {detail}".strip()] = system
+    return rows
+
+
+def _describe(system: System, keys: Sequence[str]) -> str:
+    return ", ".join(f"{key}={system.settings[key]}" for key in keys if key in system.settings)
+
+
+def _runs_table(rows: Mapping[str, System]) -> str:
+    keys = differing([system.settings for system in rows.values() if "finetune.steps" in system.settings])
+    cells = [[name, ", ".join(system.runs), _describe(system, keys)] for name, system in rows.items()]
+    return table(["Row", "Runs", "Settings that differ"], cells)

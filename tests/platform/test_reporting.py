@@ -1,0 +1,230 @@
+"""`cpcc report` in a browser, on runs that are planned and tracked as real ones but never trained."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from cpcc.config import Config
+from cpcc.data.dialogues import Dialogue, Turn, in_file_order, languages_in, single_turns
+from cpcc.data.parallel import find_parallel
+from cpcc.evaluation.scores import score
+from cpcc.evaluation.suite import Evaluation
+from cpcc_platform import dialogue_sets, evaluation, reporting
+from cpcc_platform.cli import main
+from cpcc_platform.plans import plan_finetuning, plan_pretraining
+from cpcc_platform.runs import claim
+from cpcc_platform.settings import build
+from cpcc_platform.storage import Location, digest
+from cpcc_platform.study_plans import read_study
+from cpcc_platform.tracking import Tracking
+from cpcc_platform.training import describe
+from dashboards.report.comparisons import PAPER_TESTS
+
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+SCRIPT = "<script>document.title = 'ran'</script> <b>$x$</b>"
+LINES = [
+    ("agent", "en", "zh", "Hello, what would you like to order?", "你好，你想点什么？"),
+    ("顾客", "zh", "en", "我想要一大杯咖啡，谢谢。", "I would like a large coffee, thank you."),
+    ("agent", "en", "zh", "It will be ready in ten minutes.", "十分钟后就可以取了。"),
+    (SCRIPT, "zh", "en", SCRIPT, SCRIPT),
+]
+
+
+def dialogues(count):
+    return [
+        Dialogue(f"chat {n}", tuple(Turn(*line, 4 * n + place) for place, line in enumerate(LINES)))
+        for n in range(count)
+    ]
+
+
+class Root:
+    def __init__(self, folder):
+        self.location = Location(folder)
+        self.tracking = Tracking(self.location)
+        sets = [dialogue_sets.store(dialogues(count), self.location) for count in (9, 5, 4)]
+        self.splits = dialogue_sets.Splits(("en", "zh"), *sets)
+
+    def train(self, changes=None, stage="finetune", parent=None, bleu=40):
+        config = build(Config, {"model.size": "tiny"} | (changes or {}))
+        planner = plan_finetuning if stage == "finetune" else plan_pretraining
+        plan = planner(config, self.location, None, self.splits)
+        with claim(plan.location, plan.identity):
+            (plan.model / "weights").write_bytes(plan.name.encode())
+        with self.tracking.run(
+            plan.name, plan.name, describe(plan, self.tracking), plan.identity, parent
+        ) as run:
+            for step in (10, 20):
+                metrics = {"train/loss": 50 / step, "train/kl_role": 1 / step, "train/tokens_per_second": 900}
+                run.log_metrics(metrics | {"dev/bleu": bleu - 1, "best/bleu": bleu}, step)
+        return plan
+
+    def evaluate(self, plan, spoilt=(), on=None, label="test", inverse=()):
+        """The translations are the references, but for the turns in `spoilt`."""
+        on = on or self.splits.test
+        turns = in_file_order(dialogue_sets.read(on))
+        lines = [turn.reference[:-4] + "?" if turn.index in spoilt else turn.reference for turn in turns]
+        history = {"loss": {"true": 1.5, "shuffled": 1.75}, "history_gain": 0.25, "history_gain_p": 0.01}
+        scores = {direction: found | history for direction, found in score(turns, lines).items()}
+        models = tuple(p.model for p in (plan, *inverse))
+        test = evaluation.Test(self.location, models, on, label, plan.config.search)
+        test._store(Evaluation(scores, {"online": lines, "reference": lines}))
+        test.run(None, self.tracking)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
+
+
+def visit(browser, root):
+    output = Path(root.location.path, "pages", "page.html")
+    main(["report", "--root", str(root.location), "--output", str(output)])
+    page = browser.new_page(offline=True)
+    page.goto(output.as_uri())
+    return page
+
+
+def part(page, title, section=""):
+    return page.locator(f"section:has(h2:has-text('{section}')) .part:has(h3:has-text('{title}'))").first
+
+
+def rows(page, title, section=""):
+    lines = part(page, title, section).locator("table").first.locator("tr").all()
+    cells = [line.locator("th, td").all_text_contents() for line in lines]
+    return {name: rest for name, *rest in cells}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    root = Root(tmp_path_factory.mktemp("study"))
+    root.evaluate(root.train(stage="pretrain"), spoilt=range(16))
+    root.evaluate(root.train({"model.system": "transformer"}), spoilt=range(2, 16))
+    for seed in (1, 2):
+        root.evaluate(root.train({"finetune.seed": seed}))
+    root.evaluate(root.train({"finetune.seed": 3, "finetune.steps": 7}), spoilt=range(8, 12))
+    whole = root.train({"model.system": "cpcc-paper"})
+    root.evaluate(whole)
+    root.evaluate(whole, on=root.splits.dev, label="ablation")
+    ablated = root.train({"model.system": "cpcc-paper", "model.latents": ["role", "coherence"]})
+    root.evaluate(ablated, range(4), root.splits.dev, "ablation")
+    with root.tracking.run("sweep", "sweep", {"stage": "sweep"}, {}):
+        for turns, size in [(1, 16), (1, 64), (5, 16)]:
+            changes = {"model.context_turns": turns, "model.latent_size": size}
+            root.train(changes, parent="sweep", bleu=turns + size)
+    return root
+
+
+@pytest.fixture(scope="module")
+def page(browser, study):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(PAPER_TESTS, Path(study.splits.test.name).stem, ("The paper’s test", (2, 4)))
+        return visit(browser, study)
+
+
+def test_only_runs_that_differ_in_the_seed_alone_are_pooled(page):
+    found = rows(page, "Systems, online")
+    assert list(found)[1:4] == ["pretrained", "transformer", "cpcc-paper"]
+    assert found["cpcc finetune.steps=500"][0] == "100.00†† ± 0.00 (100.0 to 100.0)"
+    assert "±" not in found["cpcc finetune.steps=7"][0]
+
+
+def test_the_papers_figures_stand_only_beside_its_test_set_and_its_history(page):
+    assert rows(page, "with reference history")["cpcc-paper"][1::2] == ["27.55", "22.50"]
+    assert "Paper" not in part(page, "Systems, online").text_content()
+    assert "Paper" not in part(page, "Ablations").text_content()
+
+
+def test_another_test_set_has_its_own_tables(page):
+    found = rows(page, "Ablations", section="ablation")
+    assert list(found) == ["BLEU ↑", "cpcc-paper", "w/o consistency"]
+    assert "(-" in found["w/o consistency"][0]
+    assert "w/o consistency" not in rows(page, "Systems, online")
+
+
+def test_coherence_history_and_sweep_are_shown(page):
+    assert rows(page, "Coherence")["cpcc-paper"][0][:6] == rows(page, "Coherence")["reference"][0][:6]
+    assert rows(page, "Use of the history")["transformer"] == ["1.5000", "1.7500", "0.2500", "0.0100"]
+    assert part(page, "Trials").locator("td").all_text_contents()[:5] == [
+        "1",
+        "64",
+        "65.00",
+        "20",
+        "finished",
+    ]
+    assert part(page, "Context length").locator("img").count() == 1
+
+
+def test_every_plot_is_drawn_offline(page):
+    widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
+    assert len(widths) == 4 and all(widths)
+
+
+def test_a_script_in_a_message_is_shown_as_text(page):
+    message = page.locator("article").nth(3)
+    assert [message.locator(tag).first.text_content() for tag in ("small", "q", "dd")] == [SCRIPT] * 3
+    assert page.locator("script, article b").count() == 0
+
+
+def test_dialogues_sort_by_disagreement(page):
+    def top():
+        names = page.locator(".list summary b").all()
+        return min(names, key=lambda name: name.bounding_box()["y"]).text_content()
+
+    assert top() == "chat 0"
+    page.get_by_label("Most disagreement first").check()
+    assert top() == "chat 2"
+
+
+def test_the_page_is_logged_to_mlflow(page, study, tmp_path):
+    client, run = study.tracking.store().client, study.tracking.run_id(".report")
+    logged = Path(client.download_artifacts(run, "report/report.html", str(tmp_path)))
+    assert logged.read_bytes() == (study.location / "pages" / "page.html").read_bytes()
+
+
+def test_a_small_root_without_gensim_has_only_what_it_can_show(browser, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    monkeypatch.setattr(reporting, "MAX_SYSTEMS", 2)
+    root = Root(tmp_path)
+    forward = [root.train({"direction": "en-zh", "finetune.seed": seed}) for seed in (1, 2, 3, 4)]
+    for seed, (plan, steps) in enumerate(zip(forward, (7, 8, 9, 9), strict=True), 1):
+        changes = {"direction": "zh-en", "finetune.seed": seed, "finetune.steps": steps}
+        root.evaluate(plan, inverse=[root.train(changes)])
+    page = visit(browser, root)
+    text = page.locator("main").text_content()
+    assert "pip install" in text and "the 2 newest of 3 systems" in text
+    assert not {"Coherence", "Trials"} & set(page.locator("h3").all_text_contents())
+    assert [len(runs.split()) for runs, _ in rows(page, "The runs behind").values()][1:] == [2, 1]
+
+
+def test_an_empty_root_is_refused_without_torch_or_ray(tmp_path):
+    code = "import sys; sys.modules.update(torch=None, ray=None); from cpcc_platform.cli import main; main()"
+    command = [sys.executable, "-c", code, "report", "--root", str(tmp_path)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.stderr == f"cpcc: {tmp_path} holds no tracked runs. Give the --root that the job had.\n"
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_papers_test_sets_are_recognised(corpora):
+    found = []
+    for corpus in read_study("paper").corpora:
+        files = [corpus.test, corpus.dev] if corpus.ablations else [corpus.test]
+        pairs = {
+            direction: find_parallel([str(corpora / path)], languages_in(direction)).pairs()
+            for direction, path in corpus.sentence_tests.items()
+        }
+        found += [*(dialogue_sets.read(str(corpora / file)) for file in files), single_turns(pairs)]
+    assert set(map(digest, found)) == set(PAPER_TESTS)
