@@ -20,37 +20,43 @@ class Hypothesis(NamedTuple):
 
 
 @torch.inference_mode()
-def beam_search(model: Transformer, batch: Batch, banned: Tensor, config: SearchConfig) -> list[Hypothesis]:
-    """The best translation of each row, which holds one example. No `banned` token is ever written."""
+def beam_search(
+    model: Transformer, batch: Batch, banned: Tensor, config: SearchConfig, count: int = 1
+) -> list[list[Hypothesis]]:
+    """The best `count` translations of each row, which holds one example. No `banned` token is ever written.
+
+    The best comes first, and does not depend on `count`.
+    """
     beams = config.beam_size
     memory = model.encode(batch, Draw.PRIOR_MEAN if config.sample_seed is None else Draw.PRIOR)
     limits = 3 * (batch["source"] != PAD).sum(1) + 10
     penalties = ((5 + torch.arange(int(limits.max()) + 1, device=model.device)) / 6) ** config.length_penalty
-    results = [Hypothesis(-math.inf, [])] * len(limits)
+    results: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
 
     # These have a row for each sentence that is still being searched.
     sentences = torch.arange(len(limits), device=model.device)
     prefixes = batch["language"].long()[:, None].expand(-1, beams, 1)
     scores = torch.full((len(limits), beams), -math.inf, device=model.device)
-    best = scores[:, 0].clone()
+    best = torch.full((len(limits), count), -math.inf, device=model.device)
     scores[:, 0] = 0
     cache = None
 
     for length in itertools.count(1):
         logits, cache = model.step(prefixes[..., -1], memory, cache)
         totals = logits.log_softmax(-1).index_fill_(2, banned, -math.inf).add_(scores[..., None])
-        ended, ender = totals[..., END].max(1)
+        ended = totals[..., END].clone()
         totals[..., END] = -math.inf
         scores, choices = totals.flatten(1).topk(beams)
 
         # Ending has to earn a place in the beam like any other token, or long sentences would be cut short.
-        may_end = ((ended >= scores[:, -1]) & (length > 1)) | (length == limits)
+        may_end = ((ended >= scores[:, -1:]) & (length > 1)) | (length == limits)[:, None]
         ended = (ended / penalties[length]).where(may_end, -math.inf)
-        for row in (ended > best).nonzero().flatten().tolist():
-            results[sentences[row]] = Hypothesis(float(ended[row]), prefixes[row, ender[row], 1:].tolist())
-        best = best.maximum(ended)
+        best = torch.cat([best, ended], 1).topk(count).values
+        for row, beam in ((ended >= best[:, -1:]) & may_end).nonzero().tolist():
+            tokens = prefixes[row, beam, 1:].tolist()
+            results[sentences[row]].append(Hypothesis(float(ended[row, beam]), tokens))
 
-        rows = ((scores[:, 0] / penalties[limits] > best) & (length < limits)).nonzero().flatten()
+        rows = ((scores[:, 0] / penalties[limits] > best[:, -1]) & (length < limits)).nonzero().flatten()
         if not len(rows):
             break
         if len(rows) < len(sentences):
@@ -62,4 +68,7 @@ def beam_search(model: Transformer, batch: Batch, banned: Tensor, config: Search
         cache = cache.index_select(1, parents)
         prefixes = prefixes.flatten(0, 1)[parents].view(len(rows), beams, -1)
         prefixes = torch.cat([prefixes, choices[..., None] % logits.shape[2]], 2)
-    return results
+    return [
+        sorted(found, key=lambda hypothesis: -hypothesis.score)[:count] or [Hypothesis(-math.inf, [])]
+        for found in results
+    ]

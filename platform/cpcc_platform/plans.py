@@ -98,7 +98,11 @@ def plan_finetuning(
 
 
 def find_model(name: str, root: Location) -> Location:
-    """A model folder, given as itself, as its run's folder, or as the name of a run under the root."""
+    """A model folder, given as itself, as its run's folder or name, or as `models:/NAME@ALIAS`."""
+    if name.startswith("models:/"):
+        from cpcc_platform import registry  # MLflow takes seconds to import.
+
+        return registry.download(name, root)
     for location in (Location(name), Location(name) / "model", root / name / "model"):
         if (location / SPEC_FILE).exists():
             return location

@@ -40,14 +40,32 @@ def test_the_search_score_is_the_uncached_score_of_its_output(trained, beam_size
     built = [toys.examples(model.spec).to_learn(message) for message in with_reference_history(DIALOGUES[:2])]
     batch = to_batch(collate([[example] for example in built]), toys.CPU)
     found = beam_search(
-        model, batch, torch.tensor(vocabulary.unwritable_tokens), SearchConfig(beam_size=beam_size)
+        model, batch, torch.tensor(vocabulary.unwritable_tokens), SearchConfig(beam_size=beam_size), beam_size
     )
-    for example, (score, tokens) in zip(built, found, strict=True):
+    assert {len(hypotheses) for hypotheses in found} == {beam_size}
+    pairs = [(example, each) for example, best in zip(built, found, strict=True) for each in best]
+    for example, (score, tokens) in pairs:
         target = torch.tensor([*tokens, END])
         row = to_batch(collate([[example]]), toys.CPU) | {"target": target[None]}
         steps = model.logits(model.decode(row, model.encode(row)))[0].log_softmax(-1)
         total = steps[range(len(target)), target].sum().item()
         assert score == pytest.approx(total / ((5 + len(target)) / 6) ** 0.6, abs=1e-4)
+
+
+def test_an_n_best_list_is_sorted_and_opens_with_the_best_translation(trained):
+    translator = Translator.load([trained])
+    ranked = list(translator.rank_own_turns(DIALOGUES[:3], 4).values())
+    assert [found[0].translation for found in ranked] == translator.translate_online(DIALOGUES[:3])
+    for texts, scores in (zip(*found, strict=True) for found in ranked):
+        assert 1 < len(set(texts)) == len(texts) <= 4 and list(scores) == sorted(scores, reverse=True)
+
+
+def test_a_split_message_is_ranked_by_the_sum_of_its_pieces(trained):
+    sentence = next(turn.source for turn in in_file_order(DIALOGUES) if turn.source.startswith("Thanks for"))
+    messages = [Message(Turn("agent", "en", "de", f"{sentence} " * n), ()) for n in (1, 10)]
+    (first, second), whole = Translator.load([trained]).rank(messages, 2)
+    expected = [10 * first.score, 9 * first.score + second.score]
+    assert [candidate.score for candidate in whole] == pytest.approx(expected, abs=1e-3)
 
 
 def test_online_history_is_the_models_own_output_and_never_a_reference(trained):

@@ -1,45 +1,164 @@
 """`cpcc translate`."""
 
 import argparse
+import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from cpcc.errors import CpccError
 from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
+if TYPE_CHECKING:
+    from cpcc.config import SearchConfig
+    from cpcc.data.dialogues import Dialogue
+    from cpcc.decoding.translator import Candidate
+    from cpcc_platform.storage import Location
+
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, translate)
-    parser.add_argument("model", metavar="MODEL", help="a model folder or run")
-    parser.add_argument("file", type=Path, metavar="FILE", help="dialogues, or plain lines with --direction")
+    add_models(parser)
+    parser.add_argument(
+        "file", metavar="FILE", help="dialogues, or plain lines with --direction; - is standard input"
+    )
     parser.add_argument(
         "--direction", metavar="XX-YY", help="FILE holds plain lines, to translate one by one"
     )
+    parser.add_argument("--output", metavar="FILE", help="a path or URI (default: standard output)")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument(
+        "--format",
+        choices=["lines", "input"],
+        help="a line for each utterance (the default), or FILE's own format with the translations filled in",
+    )
+    form.add_argument(
+        "--n-best", type=options.positive, metavar="N", help="write N translations with scores, as JSONL"
+    )
+    parser.add_argument("--ray", action="store_true", help="use Ray Data, as jobs/translate.py does")
+    parser.add_argument(
+        "--workers", type=options.positive, metavar="N", help="Ray workers (default: one a GPU, or a core)"
+    )
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model folder, a run, or models:/NAME@ALIAS")
     parser.add_argument("--inverse", metavar="MODEL", help="the partner of a one-direction model")
     options.add_root(parser)
     options.add_set(parser)
 
 
-def translate(args: argparse.Namespace) -> None:
-    """Print a translation for each utterance, in file order. References are never read."""
-    from cpcc.config import Config
-    from cpcc.data.dialogues import single_turns
-    from cpcc.data.readers import NotDialoguesError, read_dialogues
-    from cpcc.data.text import read_lines
-    from cpcc.decoding.translator import Translator
-    from cpcc_platform import plans, settings
+def find_models(args: argparse.Namespace) -> "list[Location]":
+    from cpcc_platform.plans import find_model
     from cpcc_platform.storage import resolve_root
 
-    values = settings.parse_assignments(args.set) | {"direction": args.direction}
-    config, root = settings.build(Config, values), resolve_root(args.root)
-    folders = [plans.find_model(name, root).fetch() for name in (args.model, args.inverse) if name]
-    if config.direction:
-        dialogues = single_turns({config.direction: [(line, "") for line in read_lines(args.file)]})
+    return [find_model(name, resolve_root(args.root)) for name in (args.model, args.inverse) if name]
+
+
+def translate(args: argparse.Namespace) -> None:
+    """Translate each utterance of a file, in file order. References are never read."""
+    from cpcc.config import Config
+    from cpcc_platform import settings
+
+    config = settings.build(Config, settings.parse_assignments(args.set) | {"direction": args.direction})
+    if (args.n_best or 1) > config.search.beam_size:
+        raise CpccError(
+            f"--n-best {args.n_best} needs as wide a beam: add --set search.beam_size={args.n_best}"
+        )
+    output = _output(args) if args.output else None
+    with _local_file(args.file) as path:
+        ranked = _rank(args, _read(path, config.direction), config.search)
+        lines = [best.translation for best, *_ in ranked]
+        if args.n_best:
+            lines = [json.dumps([c._asdict() for c in found], ensure_ascii=False) for found in ranked]
+        if args.format == "input" and not config.direction:
+            from cpcc.data.writers import with_translations
+
+            data = with_translations(path, lines)
+        else:
+            data = "".join(f"{line}\n" for line in lines).encode()
+    if output:
+        output.write_bytes(data)
     else:
+        sys.stdout.buffer.write(data)
+
+
+def _output(args: argparse.Namespace) -> "Location":
+    """Checked before the work is done."""
+    from cpcc_platform.storage import Location, resolve_root
+
+    try:
+        output = resolve_root(args.output)
+    except CpccError as error:
+        raise CpccError(str(error).replace("--root", "--output", 1)) from None
+    if output == Location(args.file):
+        raise CpccError(f"--output {output} would replace the input. Name another file.")
+    if output.is_local and Path(output.path).exists() and not Path(output.path).is_file():
+        raise CpccError(f"--output {output} is not a regular file. Name one.")
+    return output
+
+
+@contextmanager
+def _local_file(name: str) -> Iterator[Path]:
+    """A stream can be read only once, so it is copied to a file."""
+    from cpcc.data.text import MAX_FILE_BYTES
+    from cpcc_platform.storage import Location
+
+    if name != "-" and not Path(name).is_fifo():
+        yield Location(name).fetch()
+        return
+    with (
+        TemporaryDirectory() as scratch,
+        nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream,
+    ):
+        copy = Path(scratch, "input")
+        copy.write_bytes(stream.read(MAX_FILE_BYTES + 1))
         try:
-            dialogues = read_dialogues(args.file)
-        except NotDialoguesError as error:
-            raise CpccError(f"{error} For plain lines, give --direction, such as en-de.") from None
-    lines = Translator.load(folders, config.search).translate_online(dialogues)
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+            yield copy
+        except CpccError as error:
+            raise CpccError(
+                str(error).replace(str(copy), "standard input" if name == "-" else name)
+            ) from None
+
+
+def _read(path: Path, direction: str | None) -> "list[Dialogue]":
+    from cpcc.data.dialogues import single_turns
+    from cpcc.data.readers import NotDialoguesError, _text, read_dialogues
+    from cpcc.data.text import read_lines
+
+    if direction:
+        numbered = enumerate(read_lines(path), 1)
+        lines = (_text({"source": line}, "source", f"{path}, line {number}") for number, line in numbered)
+        return single_turns({direction: [(line, "") for line in lines]})
+    try:
+        return read_dialogues(path)
+    except NotDialoguesError as error:
+        raise CpccError(f"{error} For plain lines, give --direction, such as en-de.") from None
+
+
+def _rank(
+    args: argparse.Namespace, dialogues: "list[Dialogue]", search: "SearchConfig"
+) -> "list[list[Candidate]]":
+    from cpcc.data.dialogues import in_file_order
+    from cpcc.spec import check_directions, load_spec
+
+    models, count = find_models(args), args.n_best or 1
+    folders = [model.fetch() for model in models]
+    served = dict.fromkeys(direction for folder in folders for direction in load_spec(folder).directions)
+    check_directions(served, in_file_order(dialogues))
+
+    from cpcc.decoding.translator import Translator
+
+    translator = Translator.load(folders, search)  # Also with Ray, so that no worker meets a damaged model.
+    if not (args.ray or args.workers):
+        return list(translator.rank_own_turns(dialogues, count).values())
+
+    from cpcc_platform import cluster, translation
+    from cpcc_platform.resources import Share
+
+    with cluster.connect():
+        return translation.rank_on_ray(models, dialogues, search, count, Share.of_cluster(args.workers))

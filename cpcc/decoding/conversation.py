@@ -1,0 +1,55 @@
+"""A live conversation, translated message by message."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cpcc.data.contexts import Message
+from cpcc.data.dialogues import Turn, languages_in
+from cpcc.data.readers import _bare_language, _text
+from cpcc.errors import CpccError
+
+if TYPE_CHECKING:
+    from cpcc.decoding.translator import Translator
+
+
+class Conversation:
+    """Keeps the bilingual history, and the language of each speaker. A refused message changes neither."""
+
+    def __init__(self, translator: "Translator") -> None:
+        self.history: list[Turn] = []
+        """The turns so far, each with its translation as `reference`."""
+        self._translator = translator
+        first, second = languages_in(next(iter(translator.models)))
+        self._opposite = {first: second, second: first}
+        # As in a dialogue file without speakers, a language can stand for whoever writes it.
+        self._languages = {first: first, second: second}
+
+    def translate(self, speaker: str, message: str, language: str | None = None) -> str:
+        """The message in the other language. `language` is its own, by default the speaker's last."""
+        turn = self._turn(speaker, message, language)
+        (translation,) = self._translator.translate([Message(turn, self.history)])
+        self._append(turn, translation)
+        return translation
+
+    def remember(self, speaker: str, message: str, translation: str, language: str | None = None) -> None:
+        """Adds a turn that has been translated already, as when a stored conversation is taken up again."""
+        turn = self._turn(speaker, message, language)
+        self._append(turn, _text({"translation": translation}, "translation", f"turn {turn.index + 1}"))
+
+    def _turn(self, speaker: str, message: str, language: str | None) -> Turn:
+        where, choices = f"turn {len(self.history) + 1}", " or ".join(self._opposite)
+        fields = {"speaker": speaker, "message": message}
+        speaker, message = _text(fields, "speaker", where).strip(), _text(fields, "message", where)
+        tag = language or self._languages.get(speaker.casefold())
+        if not tag:
+            raise CpccError(
+                f"{where}: {speaker[:40]!r} has not written before. Give the language: {choices}."
+            )
+        source = _bare_language(tag.strip())
+        if source not in self._opposite:
+            raise CpccError(f"{where}: the model does not know the language {tag[:40]!r}. Give {choices}.")
+        return Turn(speaker or source, source, self._opposite[source], message, index=len(self.history))
+
+    def _append(self, turn: Turn, translation: str) -> None:
+        self._languages[turn.speaker.casefold()] = turn.source_language
+        self.history.append(replace(turn, reference=translation))

@@ -1,0 +1,49 @@
+"""`cpcc chat`."""
+
+import argparse
+import re
+import sys
+from typing import TYPE_CHECKING
+
+from cpcc.errors import CpccError
+from cpcc_platform.commands import Commands, add_command
+from cpcc_platform.commands.translate import add_models, find_models
+
+if TYPE_CHECKING:
+    from cpcc.decoding.conversation import Conversation
+
+USAGE = "Write SPEAKER (LANGUAGE): MESSAGE, as in `Ann (en): Hello`. After that, `Ann: Thanks` is enough."
+
+
+def register(commands: Commands) -> None:
+    add_models(add_command(commands, chat))
+
+
+def chat(args: argparse.Namespace) -> None:
+    """Translate a conversation as it is typed, with a line such as `Ann (en): Hello` for each message."""
+    from cpcc.config import Config
+    from cpcc.decoding.translator import Translator
+    from cpcc_platform import settings
+
+    search = settings.build(Config, settings.parse_assignments(args.set)).search
+    translator = Translator.load([model.fetch() for model in find_models(args)], search)
+    conversation = translator.conversation()
+    if sys.stdin.isatty():
+        print(f"Translating {' and '.join(translator.models)}. Ctrl-D ends.\n{USAGE}", file=sys.stderr)
+    for number, line in enumerate(sys.stdin, 1):
+        try:
+            if line.strip():
+                print(_translate(conversation, line.removeprefix("\ufeff")), flush=True)
+        except CpccError as error:
+            # A person can type the line again, but a script would lose its alignment.
+            if not sys.stdin.isatty():
+                raise CpccError(f"standard input, line {number}: {error}") from None
+            print(error, file=sys.stderr)
+
+
+def _translate(conversation: "Conversation", line: str) -> str:
+    parts = re.fullmatch(r"([^:：(（]+)(?:[(（]([^:：)）]+)[)）]\s*)?[:：](.*)", line.strip())
+    if not parts:
+        raise CpccError(USAGE)
+    speaker, language, message = parts.groups()
+    return conversation.translate(speaker, message.strip(), language)

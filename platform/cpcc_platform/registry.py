@@ -1,0 +1,109 @@
+"""MLflow's model registry: a name for each direction and dev set, whose alias follows the best run."""
+
+import logging
+import math
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import mlflow.artifacts
+from mlflow import MlflowClient, MlflowException
+
+import cpcc
+from cpcc.decoding.translator import Translator
+from cpcc.errors import CpccError
+from cpcc_platform import serving
+from cpcc_platform.plans import Plan, find_model, model_fingerprint
+from cpcc_platform.storage import Location, digest, redact, resolve_root
+from cpcc_platform.tracking import Tracking
+
+log = logging.getLogger(__name__)
+
+ALIAS = "best"
+SCORE_TAG = "dev_bleu"
+
+
+def load(name: str, inverse: str | None = None, root: str | None = None) -> Translator:
+    """As `cpcc.load`, for any name that the commands take: `models:/NAME@ALIAS`, a run, a folder or a URI."""
+    return cpcc.load(*(find_model(model, resolve_root(root)).fetch() for model in (name, inverse) if model))
+
+
+def promote(plan: Plan, tracking: Tracking) -> None:
+    """Registers a finished fine-tuning run in each direction where it beats the alias's holder."""
+    try:
+        _promote(plan, tracking)
+    except Exception as error:  # Each of MLflow's stores fails with the errors of its own driver.
+        log.warning(
+            "%s was not registered (%s). Once MLflow is back, run the same command again.",
+            plan.name,
+            redact(str(error))[:200],
+        )
+
+
+def download(uri: str, root: Location) -> Location:
+    """A registered model's weights, config and vocabulary, without its code, where every node reads them."""
+    parts = re.fullmatch(r"models:/([^/@]+)(?:@([\w-]+)|/(\d+))", uri)
+    if not parts:
+        raise CpccError(f"{uri}: write models:/NAME@ALIAS or models:/NAME/VERSION")
+    name, alias, number = parts.groups()
+    tracking = Tracking(root)
+    remedy = "`cpcc ui` lists the models. Name another registry with --root or MLFLOW_TRACKING_URI."
+    if tracking.is_empty():
+        raise CpccError(f"{uri}: nothing is registered under {root}. {remedy}")
+    try:
+        client = tracking.store().client
+        version = (
+            client.get_model_version_by_alias(name, alias)
+            if alias
+            else client.get_model_version(name, number)
+        )
+        source = client.get_model_version_download_uri(name, version.version)
+        copy = root / ".registry" / digest(source)
+        with TemporaryDirectory() as scratch:
+            if not copy.is_published():
+                folder = mlflow.artifacts.download_artifacts(
+                    f"{source}/data/model", dst_path=scratch, tracking_uri=tracking.uri
+                )
+                if not copy.is_published():  # Another command may have finished first, and be reading it.
+                    copy.publish(folder)
+    except MlflowException as error:
+        raise CpccError(redact(f"{uri} in {tracking.uri}: {error.message[:200]} {remedy}")) from None
+    return copy
+
+
+def _promote(plan: Plan, tracking: Tracking) -> None:
+    run_id, client = tracking.run_id(plan.name), tracking.store().client
+    if not run_id:
+        log.info("%s is not registered, since this MLflow did not track it", plan.name)
+        return
+    run = client.get_run(run_id)
+    artifact = f"model-{model_fingerprint(plan.model)}"
+    source = f"{run.info.artifact_uri}/{artifact}"
+    # A version is made only after its upload, so any that has this source shows the copy to be whole.
+    is_uploaded = any(v.source == source for v in client.search_model_versions(f"run_id = '{run_id}'"))
+    for direction in plan.directions:
+        name = f"cpcc-{direction}-{plan.identity['data.dev'][:8]}"
+        scores = dict(tracking.metric_history(plan.name, f"dev/{direction}/bleu"))
+        score = scores.get(int(run.data.metrics["best/step"]), -math.inf)
+        if score <= _best_score(client, name):
+            continue
+        if not is_uploaded:
+            with TemporaryDirectory() as scratch:
+                serving.save(plan.model.fetch(), Path(scratch, artifact))
+                client.log_artifacts(run_id, str(Path(scratch, artifact)), artifact)
+            is_uploaded = True
+        version = client.create_model_version(name, source, run_id, {SCORE_TAG: score, "run": plan.name})
+        if score > _best_score(client, name):  # Another job may have taken the alias during the upload.
+            client.set_registered_model_alias(name, ALIAS, version.version)
+            log.info("%s: registered as models:/%s@%s, with dev BLEU %.2f", plan.name, name, ALIAS, score)
+
+
+def _best_score(client: MlflowClient, name: str) -> float:
+    """The dev BLEU of the alias's holder. Creates the name if it is new."""
+    try:
+        client.create_registered_model(name)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":
+            raise
+    holder = client.get_registered_model(name).aliases.get(ALIAS)
+    return float(client.get_model_version(name, holder).tags[SCORE_TAG]) if holder else -math.inf
