@@ -16,7 +16,7 @@ def kl_chart(runs: Mapping[str, Mapping[str, Curve]]) -> bytes:
     figure, panels = _panels(len(runs))
     for panel, (name, latents) in zip(panels, runs.items(), strict=True):
         for latent, curve in latents.items():
-            panel.plot(*zip(*curve, strict=True), label=latent)
+            panel.plot(*zip(*curve, strict=True), label=latent, marker="o" if len(curve) <= 12 else "")
         panel.set(title=name, xlabel="Update", ylabel="KL, nats a token", yscale="log")
         panel.legend()
     return _png(figure)

@@ -72,9 +72,10 @@ def sweep_table(trials: Sequence[TrialResult]) -> str:
 
 
 def _times_table(seconds: dict[str, dict[str, float]]) -> str:
-    systems = next(iter(seconds.values()))
+    systems = dict.fromkeys(name for run in seconds.values() for name in run)
     rows = [
-        [name, *(str(timedelta(seconds=round(run[name]))) for run in seconds.values())] for name in systems
+        [name, *(str(timedelta(seconds=round(run[name]))) if name in run else "" for run in seconds.values())]
+        for name in systems
     ]
     return table(["Training and validation", *seconds], rows)
 

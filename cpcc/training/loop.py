@@ -28,8 +28,9 @@ from cpcc.training.update import Updater
 from cpcc.training.validation import validate
 
 MAX_MICRO_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
-GPU_BYTES_PER_ACTIVATION = 500
-"""For each target position, layer and unit of width, with room for the logits and the contexts."""
+GPU_BYTES_PER_ACTIVATION = 400
+"""For each target position, layer and unit of width, with room for the contexts."""
+GPU_BYTES_PER_LOGIT = 24
 COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 3e14}
 """Target tokens times parameters, from which a run is compiled. Compiling takes about a minute, once."""
 
@@ -132,6 +133,7 @@ def _feed(training: Training, device: torch.device) -> Feed:
     limit = stage.micro_batch_tokens or MAX_MICRO_BATCH_TOKENS[device.type]
     if device.type == "cuda" and not stage.micro_batch_tokens:
         per_token = GPU_BYTES_PER_ACTIVATION * spec.size.layers * spec.size.width
+        per_token += GPU_BYTES_PER_LOGIT * spec.vocabulary_size
         limit = min(limit, torch.cuda.get_device_properties(device).total_memory // per_token)
     update_rows = math.ceil(stage.batch_tokens / spec.row_tokens)
     micro_batches = math.ceil(update_rows / max(1, limit // spec.row_tokens))

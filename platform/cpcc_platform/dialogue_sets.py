@@ -26,6 +26,8 @@ class Splits(NamedTuple):
     train: Location
     dev: Location
     test: Location | None
+    dev_directions: frozenset[str]
+    """Those in which the dev set has a reference."""
 
 
 def read(source: Location | str) -> list[Dialogue]:
@@ -73,7 +75,10 @@ def store_splits(data: DataConfig, root: Location) -> Splits:
         raise CpccError(
             f"data.languages is {list(data.languages)}, but the dialogues are in {list(languages)}"
         )
-    return Splits(languages, store(train, root), store(dev, root), store(test, root) if test else None)
+    scorable = frozenset(turn.direction for turn in in_file_order(dev) if turn.reference)
+    return Splits(
+        languages, store(train, root), store(dev, root), store(test, root) if test else None, scorable
+    )
 
 
 def _joined(files: Sequence[Sequence[Dialogue]]) -> list[Dialogue]:

@@ -16,21 +16,25 @@ from ray.train.v2.api.exceptions import TrainingFailedError
 from cpcc.errors import CpccError
 from cpcc.hardware import best_device
 from cpcc_platform import cluster, resources
+from cpcc_platform.mailbox import Mailbox
 from cpcc_platform.plans import Plan
-from cpcc_platform.worker import Report, work
+from cpcc_platform.worker import work
 
 MAX_RESTARTS = 3
 
 
-def on_ray_train(asked: int | None, plan: Plan, report: Report, refuse: Callable[[str], None]) -> None:
-    """A worker that dies restarts the group. An error that would only come again goes to `refuse`."""
+def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
+    """A worker that dies restarts the group. After an error that would only come again, it ends."""
 
     def loop() -> None:
+        if mailbox.refusal():
+            return
         torch.set_num_threads(max(1, resources.cores() // ray.train.get_context().get_local_world_size()))
         try:
-            work(plan, report, ray.train.torch.get_device())
+            work(plan, mailbox.report, ray.train.torch.get_device())
         except CpccError as error:
-            refuse(str(error))
+            mailbox.refusal(str(error))
+            raise  # Frees the other workers, who may be waiting for this one.
 
     workers = resources.train_workers(asked, plan.settings)
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
@@ -50,9 +54,13 @@ def on_ray_train(asked: int | None, plan: Plan, report: Report, refuse: Callable
                 ),
             ).fit()
         except TrainingFailedError as error:
-            raise CpccError(f"the workers of {plan.name} failed {MAX_RESTARTS + 1} times:\n{error}") from None
+            raise CpccError(
+                mailbox.refusal() or f"the workers of {plan.name} failed {MAX_RESTARTS + 1} times:\n{error}"
+            ) from None
         finally:
             storage.remove()
+    if refusal := mailbox.refusal():
+        raise CpccError(refusal)
 
 
 def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
@@ -72,9 +80,9 @@ def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
     return result
 
 
-def alone(share: resources.Share, plan: Plan, report: Report, refuse: Callable[[str], None]) -> None:
+def alone(share: resources.Share, plan: Plan, mailbox: Mailbox) -> None:
     """Spares the start of a Ray Train group, which tells when many short runs follow each other."""
-    in_task(share, lambda: work(plan, report, best_device()))
+    in_task(share, lambda: work(plan, mailbox.report, best_device()))
 
 
 class _LoopbackConfig(ray.train.torch.TorchConfig):

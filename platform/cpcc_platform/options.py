@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from cpcc.errors import CpccError
 from cpcc.model.registry import LATENTS, SYSTEMS
 
 if TYPE_CHECKING:
@@ -101,4 +102,7 @@ def config_from(args: argparse.Namespace) -> "Config":
     if not any(values.get(f"data.{name}") for name in sample.SampleFiles._fields):
         files = {f"data.{name}": str(path) for name, path in sample.files()._asdict().items()}
         values = ({} if given.get("recipe") else settings.read_recipe("demo")) | values | files
-    return settings.build(Config, values)
+    config = settings.build(Config, values)
+    if given.get("without") and not config.model.system.startswith("cpcc"):
+        raise CpccError(f"--without: {config.model.system} has none of those latents; use cpcc or cpcc-paper")
+    return config

@@ -87,10 +87,14 @@ def plan_finetuning(
         spec = load_spec(init.fetch())
         _check_languages(spec, splits, init)
         config = override(config, {"model": spec.model_dump(include={"size", "norm"})})
-        origin = model_fingerprint(init)
+        origin, first_system = model_fingerprint(init), spec.system
     else:
-        pretraining = pretraining or plan_pretraining(config, root, name and f"{name}-pretrain", splits)
-        init, origin = pretraining.model, digest(pretraining.identity)
+        pretraining = pretraining or plan_pretraining(config, root, None, splits)
+        init, origin, first_system = pretraining.model, digest(pretraining.identity), config.pretrain.system
+    if first_system not in ("transformer", config.model.system):
+        raise CpccError(
+            f"{config.model.system} cannot start from a {first_system}; give --system {first_system}"
+        )
     inputs = {"model": config.model.model_dump(mode="json"), "data": _fingerprints(splits), "init": origin}
     inputs["search"] = config.search.model_dump(exclude={"batch_size"})
     fields = {"dialogues": splits, "init": init, "pretraining": pretraining}
@@ -134,6 +138,11 @@ def _plan(
     both = both_directions(languages)
     if config.direction not in (None, *both):
         raise CpccError(f"direction is {config.direction}, but the data has only {' and '.join(both)}")
+    directions = (config.direction,) if config.direction else both
+    if (splits := fields.get("dialogues")) and not splits.dev_directions & set(directions):
+        raise CpccError(
+            f"no {' or '.join(directions)} turn of the dev dialogues has a reference; give another --dev"
+        )
     settings = getattr(config, stage)
     chosen = {stage: settings.model_dump(mode="json", exclude=FREE_ON_RESUME), "direction": config.direction}
     identity = flatten(inputs | chosen)
@@ -142,9 +151,7 @@ def _plan(
     pair = config.direction.replace("-", "2") if config.direction else both[0]
     name = name or f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
     run_location(root, name, identity)
-    return Plan(
-        stage, config, root, name, identity, (config.direction,) if config.direction else both, **fields
-    )
+    return Plan(stage, config, root, name, identity, directions, **fields)
 
 
 def _fingerprints(splits: Splits) -> dict[str, str]:

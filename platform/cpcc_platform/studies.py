@@ -10,7 +10,7 @@ from typing import Any
 from cpcc.errors import CpccError
 from cpcc.evaluation.coherence import train_vectors
 from cpcc.evaluation.comparison import compare
-from cpcc.training.checkpoint import load_progress
+from cpcc.model.registry import LATENTS
 from cpcc_platform import dialogue_sets, launch
 from cpcc_platform.evaluation import Test
 from cpcc_platform.plans import Plan, size_name
@@ -111,11 +111,11 @@ def _describe_runs(experiment: Experiment, tracking: Tracking, findings: Finding
     for system, seeds in ({"pretrained": experiment.first_stage["pretrained"]} | experiment.systems).items():
         for plan in seeds[0]:
             directions = " and ".join(plan.directions)
-            last = (plan.location / "checkpoints").children()[-1]
-            findings.seconds.setdefault(directions, {})[system] = load_progress(last.fetch()).seconds
-            latents = ("sentence", *plan.config.model.latents)
-            curves = {latent: tracking.metric_history(plan.name, f"train/kl_{latent}") for latent in latents}
-            if any(curves.values()):
-                findings.kl[f"{system}, {directions}"] = {
-                    name: curve for name, curve in curves.items() if curve
-                }
+            history = partial(tracking.metric_history, plan.name)
+            for _, seconds in history("train/seconds"):
+                findings.seconds.setdefault(directions, {})[system] = seconds
+            if latents := [name for name in ("sentence", *LATENTS) if history(f"train/kl_{name}")]:
+                curves = {name: history(f"train/kl_{name}") for name in latents}
+                on_dev = zip(*(history(f"dev/kl_{name}") for name in latents), strict=True)
+                curves["total, dev set"] = [(points[0][0], sum(kl for _, kl in points)) for points in on_dev]
+                findings.kl[f"{system}, {directions}"] = curves

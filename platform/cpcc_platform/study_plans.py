@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt
 from cpcc.config import Config, Direction, Paths, Settings, SystemName
 from cpcc.data.dialogues import both_directions, languages_in, single_turns
 from cpcc.data.parallel import find_parallel
+from cpcc.errors import CpccError
 from cpcc.model.registry import LATENTS, SYSTEMS
 from cpcc_platform import dialogue_sets
 from cpcc_platform.dialogue_sets import Splits
@@ -42,11 +43,11 @@ class StudyCorpus(Settings):
 
 
 class StudyConfig(Settings):
-    recipes: tuple[str | None, ...] = (None,)
+    recipes: tuple[str | None, ...] = Field((None,), min_length=1)
     """Training recipes, each of which gets its own tables. None is the default one."""
     set: dict[str, Any] = Field(default_factory=dict)
     """Changes to every recipe."""
-    systems: tuple[SystemName, ...] = tuple(SYSTEMS)
+    systems: tuple[SystemName, ...] = Field(tuple(SYSTEMS), min_length=1)
     seeds: tuple[NonNegativeInt, ...] = Field((1,), min_length=1)
     """Of fine-tuning. All share one pretraining."""
     model_per_direction: bool = False
@@ -79,13 +80,21 @@ def plan_study(
 ) -> list[list[Experiment]]:
     """For each recipe, an experiment on each corpus."""
     recipes = [(read_recipe(name) if name else {}) | flatten(study.set) | changes for name in study.recipes]
-    return [[_plan(study, build(Config, r), corpus, data, root) for corpus in study.corpora] for r in recipes]
+    planned = [
+        [_plan(study, build(Config, r), corpus, data, root) for corpus in study.corpora] for r in recipes
+    ]
+    pairs = [experiment.dialogues.languages for experiment in planned[0]]
+    if len(set(pairs)) < len(pairs):
+        raise CpccError("two of the study's corpora have the same languages; give each a study of its own")
+    return planned
 
 
 def _plan(study: StudyConfig, config: Config, corpus: StudyCorpus, data: Path, root: Location) -> Experiment:
     def locate(path: str) -> str:
         return path if "://" in path else str(data / Path(path).expanduser())
 
+    if config.finetune.init:
+        raise CpccError("finetune.init: a study does its own pretraining, which is its baseline; unset it")
     files = {
         "parallel": [*map(locate, corpus.parallel)],
         "train": [*map(locate, corpus.train)],

@@ -54,10 +54,8 @@ def run_sweep(sweep: Sweep, share: Share, tracking: Tracking) -> str:
         run.set_tags({"best": best.values})
 
         config = sweep.trial("best", best.values).config.model_dump(mode="json")
-        # A URI's credentials stay out of the file.
-        config["finetune"]["init"] = redact(config["finetune"]["init"])
         table = sweep_table(trials)
-        (sweep.location / "best.yaml").write_bytes(yaml.safe_dump(config, sort_keys=False).encode())
+        (sweep.location / "best.yaml").write_bytes(redact(yaml.safe_dump(config, sort_keys=False)).encode())
         (sweep.location / "results.md").write_bytes(
             f"{table}\n\n![Dev BLEU by setting](results.png)\n".encode()
         )

@@ -7,9 +7,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from typing import Any
 
-import ray
-
-from cpcc.errors import CpccError
 from cpcc_platform.mailbox import Mailbox
 from cpcc_platform.plans import Plan, size_name
 from cpcc_platform.preparation import prepare
@@ -21,7 +18,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 
-Launch = Callable[[Plan, Callable[[int, dict[str, float]], bool], Callable[[str], None]], None]
+Launch = Callable[[Plan, Mailbox], None]
 """One of the functions in `launch`, with its resources filled in."""
 
 
@@ -52,7 +49,7 @@ def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:
         "dev_set": plan.identity.get("data.dev") or plan.identity["data.corpus"],
         "model": plan.model,
         "checkpoints": plan.location / "checkpoints",
-        "config": plan.config.model_dump_json(),
+        "config": plan.config.model_dump_json(indent=1),
     }
     if plan.init:
         tags["init"] = plan.init
@@ -62,16 +59,9 @@ def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:
 
 
 def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) -> None:
-    mailbox = Mailbox.remote()  # type: ignore[attr-defined]
-
-    def report(step: int, metrics: dict[str, float]) -> bool:
-        return ray.get(mailbox.post.remote(step, metrics))
-
-    def refuse(message: str) -> None:
-        ray.get(mailbox.refuse.remote(message))
-
+    mailbox = Mailbox()
     pool = ThreadPoolExecutor(1)
-    launched = pool.submit(launch, plan, report, refuse)
+    launched = pool.submit(launch, plan, mailbox)
     pool.shutdown(wait=False)
     interrupted = done = False
     with closing(ProgressDisplay(plan.name, plan.settings.steps, bar=stop is None)) as display:
@@ -79,8 +69,7 @@ def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) 
             try:
                 done = bool(wait([launched], POLL_SECONDS).done)
                 stopping = interrupted or bool(stop and stop.is_set())
-                reports, refusal = ray.get(mailbox.collect.remote(stopping))
-                for step, metrics in reports:
+                for step, metrics in mailbox.collect(stopping):
                     run.log_metrics(metrics, step)
                     display.show(step, metrics)
             except KeyboardInterrupt:
@@ -89,7 +78,5 @@ def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) 
                 interrupted, done = True, False
                 log.info("Saving a checkpoint before stopping. Interrupt again to stop at once.")
     launched.result()
-    if refusal:
-        raise CpccError(refusal)
     if interrupted or not plan.model.is_published():
         raise KeyboardInterrupt

@@ -16,12 +16,14 @@ from cpcc.data.dialogues import Dialogue, in_file_order, single_turns
 from cpcc.data.feed import Feed
 from cpcc.data.rows import DialogueRows, Rows
 from cpcc.data.vocabulary import Vocabulary
+from cpcc.errors import CpccError
 from cpcc.model.folder import system_class
 from cpcc.spec import ModelSpec, load_spec, main_speakers
 from cpcc.training import checkpoint, workers
 from cpcc.training.loop import Training, train
 from cpcc_platform import dialogue_sets, feeding
 from cpcc_platform.plans import Plan
+from cpcc_platform.runs import RUN_FILE
 from cpcc_platform.storage import Location
 
 CHECKPOINTS_KEPT = 2
@@ -32,6 +34,10 @@ Report = Callable[[int, dict[str, float]], bool]
 
 def work(plan: Plan, report: Report, device: torch.device) -> None:
     """Trains from the newest whole checkpoint, and publishes the best model at the end."""
+    if not (plan.location / RUN_FILE).exists():
+        raise CpccError(
+            f"a worker's node cannot see {plan.root}; give a --root that all nodes share, or a URI"
+        )
     checkpoints = plan.location / "checkpoints"
     resume = _newest_whole(checkpoints)
     if not (resume and checkpoint.load_progress(resume).finished):

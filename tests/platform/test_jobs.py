@@ -113,6 +113,22 @@ def test_more_workers_than_the_cluster_has_are_refused(space):
         space.job("finetune", "--workers", 999)
 
 
+def test_an_error_in_the_workers_ends_the_job_with_its_message(space):
+    with pytest.raises(SystemExit, match=r"^cpcc: the loss is no longer finite at step \d; try"):
+        space.job(
+            "finetune",
+            "--name",
+            "wild",
+            "--init",
+            "base",
+            "--workers",
+            1,
+            "--set",
+            "finetune.learning_rate=1e30",
+        )
+    assert space.tracked("wild").info.status == "FAILED"
+
+
 def test_a_sweep_survives_a_failed_trial_and_writes_the_best_config(space):
     arguments = ["--name", "grid", "--init", "base", "--vary", "finetune.learning_rate=0.001,0.02,1e30"]
     space.job("sweep", *arguments)

@@ -27,6 +27,7 @@ def test_a_default_name_follows_content_and_settings_but_not_paths(plan, tmp_pat
     first, other_seed = plan(), plan(**{"finetune.seed": 2})
     assert plan(**{"data.train": str(copy), "finetune.log_steps": 3}).name == first.name != other_seed.name
     assert plan(**{"model.system": "transformer"}).pretraining.name == other_seed.pretraining.name
+    assert plan("mine").pretraining.name == first.pretraining.name
     assert plan(**{"pretrain.steps": 7}).name != first.name
 
 
@@ -60,6 +61,7 @@ def test_test_dialogues_that_occur_in_training_bring_a_warning(plan, caplog):
         (None, {"direction": "en-fr"}, "has only en-de and de-en"),
         (None, {"data.languages": ["en", "zh"]}, r"data\.languages"),
         (None, {"finetune.init": "nowhere"}, "neither a model folder nor a finished run"),
+        (None, {"pretrain.system": "v-transformer"}, "cpcc cannot start from a v-transformer"),
         (None, {"data.dev": "missing.json"}, r"missing\.json does not exist"),
     ],
 )

@@ -28,7 +28,7 @@ def evaluate(args: argparse.Namespace) -> None:
     from cpcc.data.dialogues import in_file_order
     from cpcc.spec import check_directions, load_spec
     from cpcc_platform import dialogue_sets, plans
-    from cpcc_platform.storage import Location, resolve_root
+    from cpcc_platform.storage import Location, digest, resolve_root
 
     config, root = options.config_from(args), resolve_root(args.root)
     if args.model and not args.file:
@@ -51,7 +51,9 @@ def evaluate(args: argparse.Namespace) -> None:
         if plan:
             pipeline.train_and_test(plan, args.workers, args.tracking_uri)
             models = [plan.model]
-        stored, label = dialogue_sets.store(dialogues, root), PurePath(Location(file).name).stem
+        stored = dialogue_sets.store(dialogues, root)
+        # Equal labels in MLflow mean equal tests.
+        label = f"{PurePath(Location(file).name).stem}-{digest(stored.name, config.search)[:6]}"
         test = Test(root, tuple(models), stored, label, config.search, args.history_bleu)
         scores = test.run(Share.of_cluster(1), Tracking(root, args.tracking_uri)).scores
     print(

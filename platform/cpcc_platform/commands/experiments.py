@@ -35,7 +35,9 @@ def register(commands: Commands) -> None:
 
     parser = add_command(commands, reproduce)
     options.add_job_options(parser, WORKERS)
-    parser.add_argument("--recipe", default="demo", help="paper, one-gpu, two-cores, demo or a YAML file")
+    parser.add_argument(
+        "--recipe", help="paper, one-gpu (the default, given data), two-cores, demo or a YAML file"
+    )
     parser.add_argument(
         "--data", type=Path, default=Path("data"), metavar="DIR", help="holds the recipe's corpora"
     )
@@ -71,7 +73,8 @@ def reproduce(args: argparse.Namespace) -> None:
     from cpcc_platform.storage import digest, resolve_root
     from cpcc_platform.study_plans import StudyConfig, plan_study, read_study
 
-    root, study, given = resolve_root(args.root), read_study(args.recipe), vars(args)
+    recipe = args.recipe or ("one-gpu" if args.train else "demo")
+    root, study, given = resolve_root(args.root), read_study(recipe), vars(args)
     changes = {name: given[name] for name in ("systems", "seeds") if given[name]}
     own = {name: given[name] for name in sample.SampleFiles._fields if given[name]}
     if not (own or study.corpora):
@@ -95,7 +98,7 @@ def reproduce(args: argparse.Namespace) -> None:
     runs = [
         pair[0].name for experiments in recipes for e in experiments for s in e.systems.values() for pair in s
     ]
-    folder = root / f"study-{Path(args.recipe).stem}-{digest(runs, study)[:8]}"
+    folder = root / f"study-{Path(recipe).stem}-{digest(runs, study)[:8]}"
     pages = []
     for number, found in enumerate(findings, 1):
         pages.append(study_page(found, study.beside_paper and not own, f"kl-{number}.png"))
