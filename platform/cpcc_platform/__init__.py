@@ -21,6 +21,8 @@ for _name, _default in {
     "MLFLOW_LOGGING_LEVEL": "WARNING",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
+    # After `ray job stop`, a job needs longer than Ray's 3 s to write a checkpoint.
+    "RAY_JOB_STOP_WAIT_TIME_S": "120",
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     # A worker's `report` waits for the next health check.
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.2",
