@@ -1,0 +1,30 @@
+"""The files in platform/cluster."""
+
+import shlex
+from pathlib import Path
+
+import yaml
+
+from cpcc_platform import cli, options
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def read(name):
+    return yaml.safe_load((CHECKOUT / "platform" / "cluster" / name).read_bytes())
+
+
+def test_ray_accepts_the_launcher_config():
+    from ray.autoscaler._private.util import validate_config
+
+    validate_config(read("launcher.yaml"))
+
+
+def test_the_rayjob_runs_the_papers_recipe_on_all_its_gpus():
+    job = read("rayjob.yaml")["spec"]
+    _, script, *arguments = shlex.split(job["entrypoint"])
+    args = cli.build_parser().parse_args([Path(script).stem, *arguments])
+    (container,) = job["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["containers"]
+    assert args.workers == int(container["resources"]["limits"]["nvidia.com/gpu"])
+    assert options.config_from(args).pretrain.batch_tokens == args.workers * 4096
+    assert f"ray=={job['rayClusterSpec']['rayVersion']}" in (CHECKOUT / "constraints.txt").read_text().split()
