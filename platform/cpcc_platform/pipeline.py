@@ -1,10 +1,10 @@
-"""The main job: prepare, pretrain, fine-tune and evaluate, each unless it is done already."""
+"""The main job: prepare, pretrain, fine-tune, register and evaluate, each unless it is done already."""
 
 import logging
 from functools import partial
 
 from cpcc.evaluation.suite import Evaluation
-from cpcc_platform import cluster, launch, resources
+from cpcc_platform import cluster, launch, registry, resources
 from cpcc_platform.evaluation import Test
 from cpcc_platform.plans import Plan
 from cpcc_platform.tracking import Tracking
@@ -19,7 +19,10 @@ def train_and_test(plan: Plan, workers: int | None, tracking_uri: str | None) ->
     with cluster.connect():
         resources.train_workers(workers, plan.settings)  # Refuses too many before any work is done.
         run_plan(plan, tracking, partial(launch.on_ray_train, workers))
-        if plan.stage == "pretrain" or not (plan.dialogues and plan.dialogues.test):
+        if plan.stage == "pretrain":
+            return None
+        registry.promote(plan, tracking)
+        if not (plan.dialogues and plan.dialogues.test):
             return None
         if plan.config.direction:
             log.info("To score it, train the other direction too: cpcc evaluate MODEL FILE --inverse MODEL")

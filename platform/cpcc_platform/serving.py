@@ -13,8 +13,10 @@ from mlflow.types import ColSpec, Schema
 
 import cpcc
 import cpcc_platform
+from cpcc.data.dialogues import languages_in
 from cpcc.decoding.conversation import Conversation
 from cpcc.errors import CpccError
+from cpcc.spec import load_spec
 
 # Never cpcc itself: on a package index, that name is not ours.
 REQUIREMENTS = (
@@ -26,6 +28,7 @@ OPTIONAL_COLUMNS = ("dialogue", "speaker", "source_language", "translation")
 
 def save(model: Path, folder: Path) -> None:
     """Writes a new folder, with a copy of the model at `data/NAME`."""
+    language, _ = languages_in(load_spec(model).directions[0])
     columns = [ColSpec("string", name, required=name == "source") for name in ("source", *OPTIONAL_COLUMNS)]
     mlflow.pyfunc.save_model(
         str(folder),
@@ -33,6 +36,7 @@ def save(model: Path, folder: Path) -> None:
         data_path=str(model),
         code_paths=[*cpcc.__path__, *cpcc_platform.__path__],
         signature=ModelSignature(Schema([*columns]), Schema([ColSpec("string")])),
+        input_example=pd.DataFrame([{"speaker": "agent", "source_language": language, "source": "OK"}]),
         # A local version, such as torch's `+cpu`, is not on an index either.
         pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS],
         # By default, a uv project in the working directory would stand in for these requirements.
