@@ -50,7 +50,7 @@ def message(turn: Turn, translations: Sequence[str]) -> Message:
             if change != "equal":
                 differing[0].update(range(*ends[:2]))
                 differing[number].update(range(*ends[2:]))
-    return Message(turn, list(map(_marked, pieces, differing)), fmean(shares or [0]))
+    return Message(turn, list(map(_marked, pieces, differing)), fmean(shares))
 
 
 def _marked(pieces: Sequence[str], differing: set[int]) -> Marked:

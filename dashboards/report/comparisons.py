@@ -24,6 +24,7 @@ PAPER_TESTS = {
 }
 """By the digest of their content: the paper's test sets, and the tables that it scores on them."""
 TABLE_6_ROWS = {"pretrained": "pretrained", "pretrained v-transformer": "v-transformer"}
+PAPER_NOTE = "The paper's figures are for its big models beside a big one, and else for its base models."
 CHAT_SYSTEMS = 4
 CHAT_DIALOGUES = 300
 
@@ -70,7 +71,8 @@ class Comparison:
             text = systems_table(scores, self._paper(family, 3), difference=True)
             parts.append(Part("Ablations, with reference history", text))
         parts.append(Part("The runs behind each row", _runs_table(rows), folded=True))
-        return Section(title, f"{counts} {LEGEND} {self.note}", parts)
+        paper = PAPER_NOTE if self.digest in PAPER_TESTS else ""
+        return Section(title, f"{counts} {LEGEND} {paper} {self.note}", parts)
 
     def _systems(self, rows: Mapping[str, System]) -> Iterator[Part]:
         ours = [name for name, system in rows.items() if system.kind in OUR_SYSTEMS]
@@ -97,6 +99,8 @@ class Comparison:
             rows, key=lambda name: -fmean(d["systems"][name]["bleu"]["mean"] for d in online.values())
         )
         lines = {name: rows[name].translations[0]["online"] for name in best[:CHAT_SYSTEMS]}
+        if len(lines) == 1:
+            lines[REFERENCE] = [turn.reference or "" for turn in in_file_order(self.dialogues)]
         chats = [chat(dialogue, list(lines.values())) for dialogue in self.dialogues[:CHAT_DIALOGUES]]
         text = (
             f"{len(chats)} of {len(self.dialogues)} dialogues, translated online by each system's first seed."
@@ -106,7 +110,8 @@ class Comparison:
     def _ablation_families(self) -> Iterator[list[System]]:
         """Each whole system, followed by those that differ from it only in their latents."""
         for whole in (system for system in self.systems if "w/o" not in system.kind):
-            rest = [s for s in self.systems if differing([whole.settings, s.settings]) == ["model.latents"]]
+            changes = [(s, differing([whole.settings, s.settings])) for s in self.systems]
+            rest = [s for s, keys in changes if keys in (["model.latents"], ["inverse", "model.latents"])]
             if rest:
                 yield [whole, *rest]
 
@@ -115,7 +120,6 @@ class Comparison:
         return compare(self.dialogues, lines, **options)
 
     def _paper(self, rows: Mapping[str, System], number: int) -> Figures:
-        """For each row, the figures of the paper's big model if ours is big, and else of its base model."""
         found: Figures = {}
         if number in PAPER_TESTS.get(self.digest, ("", ()))[1]:
             kinds = {name: (system.kind, system.settings.get("size")) for name, system in rows.items()}
@@ -128,11 +132,13 @@ class Comparison:
 
 
 def _named(systems: Sequence[System]) -> dict[str, System]:
-    """Systems of one kind are told apart by a setting or two, or else by number."""
+    """Systems of one kind are told apart by their size, by a setting or two, or else by number."""
     rows = {}
     for system in systems:
         alike = [other for other in systems if other.kind == system.kind]
         keys = differing([other.settings for other in alike])
+        if len({other.settings.get("size") for other in alike}) == len(alike) > 1:
+            keys = ["size"]
         detail = _describe(system, keys) if len(keys) <= 2 else f"#{alike.index(system) + 1}"
         rows[f"{system.kind} {detail}".strip()] = system
     return rows
@@ -143,6 +149,8 @@ def _describe(system: System, keys: Sequence[str]) -> str:
 
 
 def _runs_table(rows: Mapping[str, System]) -> str:
-    keys = differing([system.settings for system in rows.values() if "finetune.steps" in system.settings])
-    cells = [[name, ", ".join(system.runs), _describe(system, keys)] for name, system in rows.items()]
+    cells = []
+    for name, system in rows.items():
+        same_stage = [s.settings for s in rows.values() if s.settings.keys() == system.settings.keys()]
+        cells.append([name, ", ".join(system.runs), _describe(system, differing(same_stage))])
     return table(["Row", "Runs", "Settings that differ"], cells)

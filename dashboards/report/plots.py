@@ -23,7 +23,6 @@ CURVES = {
 style = matplotlib.rc_context(
     {
         "svg.fonttype": "none",
-        "text.parse_math": False,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": 11,
@@ -40,10 +39,17 @@ def intervals(scores: ByDirection, ours: Sequence[str]) -> str:
     for panel, (direction, found) in zip(panels, scores.items(), strict=True):
         for row, (name, results) in enumerate(found["systems"].items()):
             colour = COLOURS[0] if name in ours else "gray"
-            panel.plot(results["bleu"]["interval"], [row, row], color=colour, linewidth=5, alpha=0.3)
+            panel.plot(
+                results["bleu"]["interval"],
+                [row, row],
+                color=colour,
+                linewidth=5,
+                alpha=0.3,
+                solid_capstyle="butt",
+            )
             panel.plot(results["bleu"]["mean"], row, "o", color=colour)
         rows = len(found["systems"])
-        panel.set_yticks(range(rows), list(found["systems"]))
+        panel.set_yticks(range(rows), list(found["systems"]), parse_math=False)
         panel.set(title=f"BLEU, {direction}", ylim=(rows - 0.5, -0.5))
         panel.grid()
     return _svg(figure)
@@ -77,11 +83,10 @@ def sweep_map(trials: Sequence[TrialResult]) -> str:
     figure = _figure(1 + 0.5 * len(lengths))
     panel = figure.add_subplot()
     grid = [[best.get((size, turns), float("nan")) for size in sizes] for turns in lengths]
-    mesh = panel.pcolormesh(list(map(str, sizes)), list(map(str, lengths)), grid, cmap="Blues", alpha=0.6)
+    panel.pcolormesh(list(map(str, sizes)), list(map(str, lengths)), grid, cmap="Blues", alpha=0.6)
     for (size, turns), bleu in best.items():
         panel.text(sizes.index(size), lengths.index(turns), f"{bleu:.2f}", ha="center", va="center")
     panel.set(title="Best dev BLEU", **dict(zip(("xlabel", "ylabel"), MAP_AXES.values(), strict=True)))
-    figure.colorbar(mesh)
     return _svg(figure)
 
 

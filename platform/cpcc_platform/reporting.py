@@ -71,7 +71,7 @@ def _runs(tracking: Tracking) -> list[Run]:
 def _settings(run: Run) -> dict[str, str]:
     """All that decides the model but its seed. Of a model trained elsewhere, only its place is known."""
     tags = run.data.tags
-    if not run.data.params:
+    if tags["stage"] not in STAGES:
         return {"model": tags["model"]}
     return {key: v for key, v in run.data.params.items() if key != f"{tags['stage']}.seed"} | {
         "size": tags["size"]
@@ -84,7 +84,7 @@ def _seed(run: Run) -> int:
 
 def _kind(run: Run) -> str:
     tags = run.data.tags
-    if tags["stage"] == "evaluate":
+    if tags["stage"] not in STAGES:
         return "/".join(Path(tags["model"]).parts[-2:])
     if tags["stage"] == "pretrain":
         return f"pretrained {tags['system']}".removesuffix(" transformer")

@@ -19,7 +19,7 @@ def test_chinese_is_marked_by_character():
     assert marks("zh", "我想要红色的", "我想要蓝色的") == [["红"], ["蓝"]]
 
 
-@given(st.lists(st.text("ab <我e\u0301", max_size=12), min_size=1, max_size=4), st.sampled_from(["en", "zh"]))
+@given(st.lists(st.text("ab <我e\u0301", max_size=12), min_size=2, max_size=4), st.sampled_from(["en", "zh"]))
 def test_marking_keeps_the_text_and_agrees_with_the_disagreement(translations, language):
     found = message(Turn("agent", "xx", language, "source"), translations)
     joined = ["".join(text for text, _ in pieces) for pieces in found.translations]

@@ -53,7 +53,7 @@ class Root:
         self.location = Location(folder)
         self.tracking = Tracking(self.location)
         sets = [dialogue_sets.store(dialogues(count), self.location) for count in (9, 5, 4)]
-        self.splits = dialogue_sets.Splits(("en", "zh"), *sets)
+        self.splits = dialogue_sets.Splits(("en", "zh"), *sets, frozenset({"en-zh", "zh-en"}))
 
     def train(self, changes=None, stage="finetune", parent=None, bleu=40):
         config = build(Config, {"model.size": "tiny"} | (changes or {}))
@@ -94,6 +94,7 @@ def visit(browser, root):
     output = Path(root.location.path, "pages", "page.html")
     main(["report", "--root", str(root.location), "--output", str(output)])
     page = browser.new_page(offline=True)
+    page.set_default_timeout(300_000)  # A busy machine can take longer than the default 30 s.
     page.goto(output.as_uri())
     return page
 
@@ -112,15 +113,16 @@ def rows(page, title, section=""):
 def study(tmp_path_factory):
     root = Root(tmp_path_factory.mktemp("study"))
     root.evaluate(root.train(stage="pretrain"), spoilt=range(16))
-    root.evaluate(root.train({"model.system": "transformer"}), spoilt=range(2, 16))
+    for size in ("tiny", "big"):
+        root.evaluate(root.train({"model.system": "transformer", "model.size": size}), spoilt=range(2, 16))
     for seed in (1, 2):
         root.evaluate(root.train({"finetune.seed": seed}))
     root.evaluate(root.train({"finetune.seed": 3, "finetune.steps": 7}), spoilt=range(8, 12))
     whole = root.train({"model.system": "cpcc-paper"})
     root.evaluate(whole)
-    root.evaluate(whole, on=root.splits.dev, label="ablation")
+    root.evaluate(whole, (), root.splits.dev, "ablation", inverse=[whole])
     ablated = root.train({"model.system": "cpcc-paper", "model.latents": ["role", "coherence"]})
-    root.evaluate(ablated, range(4), root.splits.dev, "ablation")
+    root.evaluate(ablated, range(4), root.splits.dev, "ablation", inverse=[ablated])
     with root.tracking.run("sweep", "sweep", {"stage": "sweep"}, {}):
         for turns, size in [(1, 16), (1, 64), (5, 16)]:
             changes = {"model.context_turns": turns, "model.latent_size": size}
@@ -137,13 +139,15 @@ def page(browser, study):
 
 def test_only_runs_that_differ_in_the_seed_alone_are_pooled(page):
     found = rows(page, "Systems, online")
-    assert list(found)[1:4] == ["pretrained", "transformer", "cpcc-paper"]
+    assert list(found)[1:5] == ["pretrained", "transformer size=big", "transformer size=tiny", "cpcc-paper"]
     assert found["cpcc finetune.steps=500"][0] == "100.00†† ± 0.00 (100.0 to 100.0)"
     assert "±" not in found["cpcc finetune.steps=7"][0]
 
 
 def test_the_papers_figures_stand_only_beside_its_test_set_and_its_history(page):
-    assert rows(page, "with reference history")["cpcc-paper"][1::2] == ["27.55", "22.50"]
+    found = rows(page, "with reference history")
+    assert found["transformer size=tiny"][1::2] == ["25.22", "21.59"]
+    assert found["transformer size=big"][1::2] == ["26.95", "22.15"]
     assert "Paper" not in part(page, "Systems, online").text_content()
     assert "Paper" not in part(page, "Ablations").text_content()
 
@@ -157,7 +161,7 @@ def test_another_test_set_has_its_own_tables(page):
 
 def test_coherence_history_and_sweep_are_shown(page):
     assert rows(page, "Coherence")["cpcc-paper"][0][:6] == rows(page, "Coherence")["reference"][0][:6]
-    assert rows(page, "Use of the history")["transformer"] == ["1.5000", "1.7500", "0.2500", "0.0100"]
+    assert rows(page, "Use of the history")["cpcc-paper"] == ["1.5000", "1.7500", "0.2500", "0.0100"]
     assert part(page, "Trials").locator("td").all_text_contents()[:5] == [
         "1",
         "64",
