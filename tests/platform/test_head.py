@@ -36,6 +36,8 @@ ip link set lo up
 $BIN/cpcc cluster start
 $BIN/cpcc cluster start 2>second || true
 $BIN/ray job submit --working-dir . -- python jobs/marks.py >submitted
+$BIN/ray job submit --working-dir . -- python jobs/pretrain.py --workers 2 --set pretrain.steps=2 \
+    --set data.held_out_pairs=1 >pretrained
 $BIN/python jobs/marks.py "$BIN/cpcc cluster stop >stopped" >private 2>&1
 $BIN/cpcc cluster stop >again
 """
@@ -66,6 +68,11 @@ def outputs():
 
 def test_workers_run_the_submitted_code_in_the_users_home(outputs):
     assert f"newnewnew {outputs['home']}\n" in outputs["submitted"]
+
+
+def test_a_submitted_job_trains_on_two_workers_and_keeps_its_model(outputs):
+    assert re.search(r"step 2/2  loss [\d.]+  [\d,]+ tokens/s", outputs["pretrained"])
+    assert len(list(Path(outputs["home"], "cpcc-runs").glob("pretrain-*/model/model.safetensors"))) == 1
 
 
 def test_a_private_ray_is_silent_and_outlives_cluster_stop(outputs):
