@@ -1,0 +1,84 @@
+"""`cpcc translate` and `cpcc chat`."""
+
+import io
+import json
+from dataclasses import asdict
+from itertools import chain, zip_longest
+
+import pytest
+import toys
+
+from cpcc_platform import cli
+
+DIALOGUES = toys.dialogues("test")[:3]
+
+
+@pytest.fixture
+def cpcc(trained, tmp_path, capsys, monkeypatch):
+    def run(command, *arguments, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8"))
+        cli.main([command, str(trained), *map(str, arguments), "--root", str(tmp_path)])
+        return capsys.readouterr().out
+
+    return run
+
+
+def jsonl(dialogues):
+    """With the dialogues interleaved."""
+    records = ([json.dumps({"dialogue": d.id, **asdict(turn)}) for turn in d.turns] for d in dialogues)
+    return "".join(f"{record}\n" for record in chain(*zip_longest(*records)) if record)
+
+
+def test_chat_prints_what_translate_prints(cpcc):
+    turns = DIALOGUES[0].turns
+    first = {turn.speaker: turn for turn in reversed(turns)}.values()
+    typed = "\n\n".join(
+        f"{t.speaker} ({t.source_language}): {t.source}" if t in first else f"{t.speaker}：{t.source}"
+        for t in turns
+    )
+    printed = cpcc("chat", stdin=typed)
+    assert printed == cpcc("translate", "-", stdin=jsonl(DIALOGUES[:1])) and printed.count("\n") == len(turns)
+    with pytest.raises(SystemExit, match="standard input, line 2: Write SPEAKER"):
+        cpcc("chat", stdin="en: Hello\nHello again\n")
+
+
+def test_every_form_of_output_holds_the_same_translations(cpcc):
+    def lines(*arguments):
+        return cpcc("translate", "-", *arguments, stdin=jsonl(DIALOGUES)).splitlines()
+
+    best = lines()
+    assert [json.loads(line)["reference"] for line in lines("--format", "input")] == best
+    ranked = [json.loads(line) for line in lines("--n-best", 2)]
+    assert [found[0]["translation"] for found in ranked] == best
+    assert all(first["score"] >= second["score"] for first, second in ranked)
+
+
+def test_ray_writes_what_one_process_prints(cpcc, ray_session, tmp_path):
+    (tmp_path / "in.jsonl").write_text(jsonl(DIALOGUES))
+    cpcc("translate", tmp_path / "in.jsonl", "--workers", 2, "--output", tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_text("utf-8") == cpcc("translate", tmp_path / "in.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "complaint"),
+    [
+        ((), "Hello\n", "standard input is not a dialogue file.*give --direction"),
+        (("--direction", "en-fr", "--ray"), "Hello\n", "translates en-de and de-en, not en-fr"),
+        (("--direction", "en-de"), "Hi\n" + "a" * 100_001, "standard input, line 2.*the limit is 100,000"),
+        (("--n-best", 5), "", "--set search.beam_size=5"),
+    ],
+    ids=["plain", "direction", "long", "n-best"],
+)
+def test_refused_input_leaves_the_output_as_it_was(cpcc, tmp_path, arguments, stdin, complaint):
+    (tmp_path / "out.txt").write_text("earlier")
+    with pytest.raises(SystemExit, match=complaint):
+        cpcc("translate", "-", *arguments, "--output", tmp_path / "out.txt", stdin=stdin)
+    assert (tmp_path / "out.txt").read_text() == "earlier"
+
+
+def test_an_output_that_would_lose_something_is_refused(cpcc, tmp_path, monkeypatch):
+    with pytest.raises(SystemExit, match="would replace the input"):
+        cpcc("translate", tmp_path / "in.jsonl", "--output", tmp_path / "in.jsonl")
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
+    with pytest.raises(SystemExit, match=r"--output out\.txt: a submitted job"):
+        cpcc("translate", "-", "--output", "out.txt")
