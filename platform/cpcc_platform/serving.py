@@ -51,7 +51,8 @@ class ServedModel:
     def predict(self, messages: pd.DataFrame, params: dict[str, Any] | None = None) -> list[str]:
         """A translation for each row. Nothing is kept between calls, so the rows include the history."""
         conversations: dict[str, Conversation] = defaultdict(self.translator.conversation)
-        rows = messages.reindex(columns=["source", *OPTIONAL_COLUMNS]).astype(object).fillna("")
+        rows = messages.reindex(columns=["source", *OPTIONAL_COLUMNS]).astype(object)
+        rows = rows.fillna(dict.fromkeys(OPTIONAL_COLUMNS, ""))
         translations = []
         for number, row in enumerate(rows.itertuples(), 1):
             conversation = conversations[row.dialogue]

@@ -5,8 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import toys
+from mlflow import MlflowException
 
 import cpcc
 from cpcc.config import Config
@@ -95,6 +97,7 @@ def test_mlflow_alone_loads_the_model_with_the_code_that_it_carries(tracking, tr
     expected = cpcc.load(trained).translate_online(DIALOGUES)
     rows[-1]["translation"] = expected[-1] = "Given"
     monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking.uri)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     command = [sys.executable, "-I", "-B", "-c", ELSEWHERE]
     output = subprocess.check_output(command, input=json.dumps(rows).encode(), cwd=tmp_path)
     translations, files, imported = json.loads(output)
@@ -102,6 +105,12 @@ def test_mlflow_alone_loads_the_model_with_the_code_that_it_carries(tracking, tr
     assert not any(Path(file).is_relative_to(Path(cpcc.__file__).parents[1]) for file in files)
     assert set(imported) - set(serving.REQUIREMENTS) == {"cpcc", "cpcc_platform"}
     assert "cpcc" not in next(tracking.folder.glob("mlflow-artifacts/**/requirements.txt")).read_text()
+
+
+def test_a_served_row_without_a_message_is_refused(trained):
+    rows = pd.DataFrame([{"source_language": "en", "source": "Hello"}, {"source_language": "en"}])
+    with pytest.raises(MlflowException, match="row 2, turn 2: 'message' is not text"):
+        serving.ServedModel(trained).predict(rows)
 
 
 def test_an_outage_is_only_a_warning(trained, tmp_path, caplog):

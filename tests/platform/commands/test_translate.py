@@ -50,7 +50,7 @@ def test_every_form_of_output_holds_the_same_translations(cpcc):
     assert [json.loads(line)["reference"] for line in lines("--format", "input")] == best
     ranked = [json.loads(line) for line in lines("--n-best", 2)]
     assert [found[0]["translation"] for found in ranked] == best
-    assert all(first["score"] >= second["score"] for first, second in ranked)
+    assert max(map(len, ranked)) == 2 and all(found[0]["score"] >= found[-1]["score"] for found in ranked)
 
 
 def test_ray_writes_what_one_process_prints(cpcc, ray_session, tmp_path):
