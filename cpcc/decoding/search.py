@@ -49,7 +49,7 @@ def beam_search(
         scores, choices = totals.flatten(1).topk(beams)
 
         # Ending has to earn a place in the beam like any other token, or long sentences would be cut short.
-        may_end = ((ended >= scores[:, -1:]) & (length > 1)) | (length == limits)[:, None]
+        may_end = ((ended >= scores[:, -1:]) & (length > 1)) | (limits[:, None] == length)
         ended = (ended / penalties[length]).where(may_end, -math.inf)
         best = torch.cat([best, ended], 1).topk(count).values
         for row, beam in ((ended >= best[:, -1:]) & may_end).nonzero().tolist():

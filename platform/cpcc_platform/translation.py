@@ -29,7 +29,7 @@ def rank_on_ray(
     if not tasks:
         return []
     dataset = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
-        _Worker,  # type: ignore[arg-type]
+        _Worker,
         fn_constructor_args=(models, search, count, share),
         # With more in flight, the first worker to start would take the others' tasks.
         compute=ray.data.ActorPoolStrategy(
