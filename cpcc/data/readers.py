@@ -23,6 +23,7 @@ MAX_DIALOGUE_TURNS = 100_000
 OUR_COLUMNS = ("dialogue", "source_language", "target_language", "source")
 WMT_COLUMNS = ("doc_id", "source_language", "target_language", "source")
 BMELD_COLUMNS = ("dialogue_id", "speaker", "utterance", "target")
+LAYOUTS = (OUR_COLUMNS, WMT_COLUMNS, BMELD_COLUMNS)
 BMELD_CHINESE_SPEAKERS = {"ross", "joey", "rachel"}
 BCONTRAST_LANGUAGES = {"agent": ("en", "de"), "customer": ("de", "en")}
 
@@ -44,11 +45,11 @@ def read_dialogues(path: Path) -> list[Dialogue]:
         check_size(path)
         return read_stored(path)
     text = read_text(path)
-    is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text)
+    records = _json_records if is_json(text, path) else _table_records
     turns: dict[str, list[Turn]] = defaultdict(list)
     spellings: dict[str, str] = {}
-    for index, (where, fields) in enumerate((_json_records if is_json else _table_records)(text, path)):
-        name = _text(fields, "dialogue", where).strip()
+    for index, (where, fields) in enumerate(records(text, path)):
+        name = text_field(fields, "dialogue", where).strip()
         if not name:
             raise CpccError(f"{where}: the dialogue has no name. Give one on every turn.")
         turns[name].append(_turn(fields, index, where, spellings))
@@ -59,6 +60,10 @@ def read_dialogues(path: Path) -> list[Dialogue]:
         raise CpccError(f"{path} holds no messages. Give a row for each, with its text as the source.")
     check_languages(every_turn, path)
     return [Dialogue(name, tuple(its_turns)) for name, its_turns in turns.items()]
+
+
+def is_json(text: str, path: Path) -> bool:
+    return bool(path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text))
 
 
 def languages_of(dialogues: Iterable[Dialogue]) -> tuple[str, str]:
@@ -80,16 +85,16 @@ def _turn(fields: Fields, index: int, where: str, spellings: dict[str, str]) -> 
     target_language = _language(fields, "target_language", where)
     if source_language == target_language:
         raise CpccError(f"{where}: both languages are '{source_language}'. Name the one to translate into.")
-    speaker = _text(fields, "speaker", where, default="").strip() or source_language
+    speaker = text_field(fields, "speaker", where, default="").strip() or source_language
     speaker = spellings.setdefault(speaker.casefold(), speaker)
-    reference = _text(fields, "reference", where, default="")
-    source = _text(fields, "source", where)
+    reference = text_field(fields, "reference", where, default="")
+    source = text_field(fields, "source", where)
     return Turn(
         speaker, source_language, target_language, source, reference if reference.strip() else None, index
     )
 
 
-def _text(fields: Fields, key: str, where: str, default: str | None = None) -> str:
+def text_field(fields: Fields, key: str, where: str, default: str | None = None) -> str:
     value = default if fields.get(key) is None else fields[key]
     if not isinstance(value, str):
         raise CpccError(f"{where}: '{key}' is {'missing' if value is None else 'not text'}. Give it as text.")
@@ -104,20 +109,20 @@ def _text(fields: Fields, key: str, where: str, default: str | None = None) -> s
 
 
 def _language(fields: Fields, key: str, where: str) -> str:
-    tag = _text(fields, key, where).strip()
-    if language := _bare_language(tag):
+    tag = text_field(fields, key, where).strip()
+    if language := bare_language(tag):
         return language
     raise CpccError(f"{where}: {key} is {tag[:40]!r}. Write a language code, such as en, de or zh.")
 
 
 @cache
-def _bare_language(tag: str) -> str | None:
+def bare_language(tag: str) -> str | None:
     return langcodes.Language.get(tag).language if langcodes.tag_is_valid(tag) else None
 
 
 def _table_records(text: str, path: Path) -> Records:
     try:
-        for line, cells in parse_table(text, path, [OUR_COLUMNS, WMT_COLUMNS, BMELD_COLUMNS]):
+        for line, cells in parse_table(text, path, LAYOUTS):
             yield (
                 f"{path}, line {line}",
                 _from_wmt(cells) if "source_language" in cells else _from_bmeld(cells),
@@ -167,7 +172,7 @@ def _bcontrast_records(dialogues: dict[str, list[Any]], path: Path) -> Records:
         for number, turn in enumerate(turns, 1):
             where = f"{path}, dialogue '{name}', turn {number}"
             fields = _json_fields(turn, where)
-            speaker = _text(fields, "speaker", where).strip().lower()
+            speaker = text_field(fields, "speaker", where).strip().lower()
             if speaker not in BCONTRAST_LANGUAGES:
                 raise CpccError(
                     f"{where}: BConTrasT's speakers are agent and customer, not '{speaker}'. "

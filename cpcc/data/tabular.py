@@ -52,12 +52,12 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
 
 def parse_table(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> Iterator[Row]:
     """As `read_table`, for a header that may have any one of several sets of required columns."""
-    header = _find_header(text, path, layouts)
+    header = find_header(text, path, layouts)
     columns = header.columns
     if repeated := [column for column in columns if column and columns.count(column) > 1]:
         raise CpccError(f"{path}, line {header.line}: two columns are named '{repeated[0]}'. Rename one.")
     fewest_cells = max(map(columns.index, header.required)) + 1
-    for line, cells in _rows_below(header, text, path):
+    for line, cells in rows_below(header, text, path):
         if not "".join(cells).strip() or cells == header.cells:
             continue
         if len(cells) < fewest_cells or "".join(cells[len(columns) :]).strip():
@@ -69,7 +69,7 @@ def parse_table(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> Iter
         yield Row(line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
 
 
-def _find_header(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> _Header:
+def find_header(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> _Header:
     lines = islice(io.StringIO(text, newline=None), HEADER_SEARCH_LINES)
     candidates = [
         _Header(number, delimiter, next(csv.reader([line], delimiter=delimiter)), required)
@@ -89,7 +89,7 @@ def _find_header(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> _He
     raise NoHeaderError(f"{path} needs a header with the columns {', '.join(layouts[0])}.")
 
 
-def _rows_below(header: _Header, text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+def rows_below(header: _Header, text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(
         islice(io.StringIO(text, newline=None), header.line, None),
         delimiter=header.delimiter,

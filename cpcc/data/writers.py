@@ -24,7 +24,7 @@ def with_translations(path: Path, translations: Sequence[str]) -> bytes:
     if path.suffix.lower() == ".arrow":
         return _arrow(path, translations)
     text = read_text(path)
-    if path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if readers.is_json(text, path):
         # Half of a surrogate pair, in a field that nothing reads, goes back to its JSON escape.
         return _json(text, translations).encode(errors="backslashreplace")
     # Excel needs the byte order mark to recognise UTF-8.
@@ -73,19 +73,18 @@ def _json_turns(values: list[Any]) -> Iterator[tuple[dict[str, Any], str]]:
 
 
 def _table(text: str, path: Path, translations: Sequence[str]) -> str:
-    layouts = [readers.OUR_COLUMNS, readers.WMT_COLUMNS, readers.BMELD_COLUMNS]
-    header = tabular._find_header(text, path, layouts)
+    header = tabular.find_header(text, path, readers.LAYOUTS)
     headings, columns = [cell.strip() for cell in header.cells], header.columns
     if "source_language" in columns and "reference" not in columns:
         headings, columns = [*headings, "reference"], [*columns, "reference"]
     # The named cells find the place for the translation. These include the columns without a name.
-    all_cells = dict(tabular._rows_below(header, text, path))
+    all_cells = dict(tabular.rows_below(header, text, path))
     output = io.StringIO()
     # Quoted, since a spreadsheet may also split at a separator that is not this file's.
     writer = csv.writer(output, delimiter=header.delimiter, quoting=csv.QUOTE_ALL)
     writer.writerow(map(_as_text, headings))
     for (line, named), translation in zip(
-        tabular.parse_table(text, path, layouts), translations, strict=True
+        tabular.parse_table(text, path, readers.LAYOUTS), translations, strict=True
     ):
         cells = (all_cells[line] + [""] * len(columns))[: len(columns)]
         cells[columns.index(_translation_column(named))] = translation

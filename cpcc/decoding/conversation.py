@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cpcc.data.contexts import Message
 from cpcc.data.dialogues import Turn, languages_in
-from cpcc.data.readers import _bare_language, _text
+from cpcc.data.readers import bare_language, text_field
 from cpcc.errors import CpccError
 
 if TYPE_CHECKING:
@@ -34,18 +34,18 @@ class Conversation:
     def remember(self, speaker: str, message: str, translation: str, language: str | None = None) -> None:
         """Adds a turn that has been translated already, as when a stored conversation is taken up again."""
         turn = self._turn(speaker, message, language)
-        self._append(turn, _text({"translation": translation}, "translation", f"turn {turn.index + 1}"))
+        self._append(turn, text_field({"translation": translation}, "translation", f"turn {turn.index + 1}"))
 
     def _turn(self, speaker: str, message: str, language: str | None) -> Turn:
         where, choices = f"turn {len(self.history) + 1}", " or ".join(self._opposite)
         fields = {"speaker": speaker, "message": message}
-        speaker, message = _text(fields, "speaker", where).strip(), _text(fields, "message", where)
+        speaker, message = text_field(fields, "speaker", where).strip(), text_field(fields, "message", where)
         tag = language or self._languages.get(speaker.casefold())
         if not tag:
             raise CpccError(
                 f"{where}: {speaker[:40]!r} has not written before. Give the language: {choices}."
             )
-        source = _bare_language(tag.strip())
+        source = bare_language(tag.strip())
         if source not in self._opposite:
             raise CpccError(f"{where}: the model does not know the language {tag[:40]!r}. Give {choices}.")
         return Turn(speaker or source, source, self._opposite[source], message, index=len(self.history))

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from cpcc.data.contexts import Context
 from cpcc.model.latents import Latent
-from cpcc.model.layers import EncoderLayer, linear, zeroed
+from cpcc.model.layers import linear
 from cpcc.model.streams import Batch, Stream, attention_mask, context, mean_pool, members, sentences
 from cpcc.model.transformer import Draw, Transformer
 from cpcc.spec import MAX_TURNS, ModelSpec

@@ -127,12 +127,14 @@ def _local_file(name: str) -> Iterator[Path]:
 
 def _read(path: Path, direction: str | None) -> "list[Dialogue]":
     from cpcc.data.dialogues import single_turns
-    from cpcc.data.readers import NotDialoguesError, _text, read_dialogues
+    from cpcc.data.readers import NotDialoguesError, read_dialogues, text_field
     from cpcc.data.text import read_lines
 
     if direction:
         numbered = enumerate(read_lines(path), 1)
-        lines = (_text({"source": line}, "source", f"{path}, line {number}") for number, line in numbered)
+        lines = (
+            text_field({"source": line}, "source", f"{path}, line {number}") for number, line in numbered
+        )
         return single_turns({direction: [(line, "") for line in lines]})
     try:
         return read_dialogues(path)
