@@ -102,7 +102,7 @@ class Attention(Residual):
 
     def _attend(self, queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
         q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (queries, *keys.chunk(2, -1)))
-        if q.is_cpu and mask is not None:
+        if self.training and q.is_cpu and mask is not None:
             # On rows this short, PyTorch's fused CPU kernel takes over twice as long to train.
             attended = (q * q.shape[-1] ** -0.5 @ k.mT + mask).softmax(-1) @ v
         else:

@@ -19,5 +19,5 @@ finetune:
   warmup_steps: 30
   dropout: 0.2
   kl_steps: 100
-  validate_steps: 200
+  validate_steps: 400
   checkpoint_steps: 200
