@@ -1,6 +1,6 @@
 """Several systems on one test set (Tables 2, 3, 4 and 6)."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -23,18 +23,21 @@ def compare(
     systems: Systems,
     ours: Collection[str] = OUR_SYSTEMS,
     vectors: Mapping[str, WordVectors] | None = None,
+    with_ter: bool = True,
 ) -> dict[str, dict[str, Any]]:
     """`scores` and, given word vectors, `coherence`: plain data for JSON or for `dashboards.tables`.
 
     Both are keyed by direction, so the results for several test sets merge with `|`.
-    `scores[direction]["systems"][name]` has a `significance.Result` for `bleu` and for `ter`.
+    `scores[direction]["systems"][name]` has a `significance.Result` for `bleu` and perhaps `ter`.
     """
     turns = in_file_order(dialogues)
     for name, seeds in systems.items():
         for hypotheses in seeds:
             check_length(hypotheses, turns, name)
     similarities = {} if vectors is None else coherence(dialogues, systems, vectors, ours)
-    scores = {direction: _scores(test, systems, ours) for direction, test in scorable(turns).items()}
+    scores = {
+        direction: _scores(test, systems, ours, with_ter) for direction, test in scorable(turns).items()
+    }
     return {"scores": scores, "coherence": similarities}
 
 
@@ -46,26 +49,28 @@ def our_systems(named: Sequence[str] | None, systems: Collection[str]) -> Sequen
     return named or OUR_SYSTEMS
 
 
-def _scores(test: Scorable, systems: Systems, ours: Collection[str]) -> dict[str, Any]:
-    # TER is slow, and systems agree on many lines.
-    @cache
-    def count(hypothesis: str, reference: str) -> list[float]:
-        edits = test.metrics.ter.corpus_score([hypothesis], [[reference]])
-        ngrams = test.metrics.bleu.corpus_score([hypothesis], [[reference]])
-        lengths = [ngrams.sys_len, ngrams.ref_len]
-        return [100 * edits.num_edits, edits.ref_length, *lengths, *ngrams.counts, *ngrams.totals]
+def _scores(test: Scorable, systems: Systems, ours: Collection[str], with_ter: bool) -> dict[str, Any]:
+    def ngrams(hypothesis: str, reference: str) -> list[float]:
+        found = test.metrics.bleu.corpus_score([hypothesis], [[reference]])
+        return [found.sys_len, found.ref_len, *found.counts, *found.totals]
 
-    counts = {
-        name: np.array([list(map(count, test.pick(lines), test.references)) for lines in seeds])
-        for name, seeds in systems.items()
-    }
-    ter = contrast({name: both[..., :2] for name, both in counts.items()}, ratio, ours, lower_is_better=True)
-    bleu = contrast({name: both[..., 2:] for name, both in counts.items()}, bleu_of_totals, ours)
+    def edits(hypothesis: str, reference: str) -> list[float]:
+        found = test.metrics.ter.corpus_score([hypothesis], [[reference]])
+        return [100 * found.num_edits, found.ref_length]
+
+    def counts(count: Callable[[str, str], list[float]]) -> dict[str, np.ndarray]:
+        once = cache(count)  # TER is slow, and systems agree on many lines.
+        return {
+            name: np.array([list(map(once, test.pick(lines), test.references)) for lines in seeds])
+            for name, seeds in systems.items()
+        }
+
+    results = {"bleu": contrast(counts(ngrams), bleu_of_totals, ours)}
+    if with_ter:
+        results["ter"] = contrast(counts(edits), ratio, ours, lower_is_better=True)
     return {
-        "systems": {name: {"bleu": bleu[name], "ter": ter[name]} for name in systems},
-        "signatures": {
-            name: getattr(test.metrics, name).get_signature().format() for name in ("bleu", "ter")
-        },
+        "systems": {name: {metric: results[metric][name] for metric in results} for name in systems},
+        "signatures": {metric: getattr(test.metrics, metric).get_signature().format() for metric in results},
         "utterances": len(test.places),
     }
 

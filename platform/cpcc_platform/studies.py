@@ -100,7 +100,7 @@ def _compare(experiment: Experiment, table: dict[str, Rows], findings: Findings)
     findings.coherence |= as_in_paper["coherence"]
     findings.online |= compared("systems", "online")["scores"]
     findings.ablations |= compared("ablations", "reference", ours=())["scores"]
-    findings.first_stage |= compared("first_stage", "online", ours=())["scores"]
+    findings.first_stage |= compared("first_stage", "online", ours=(), with_ter=False)["scores"]
     for direction in as_in_paper["scores"]:
         findings.history[direction] = {
             system: table["systems"][system][0].results.scores[direction] for system in experiment.systems
