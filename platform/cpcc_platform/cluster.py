@@ -20,7 +20,7 @@ import cpcc
 import cpcc_platform
 import dashboards
 from cpcc.errors import CpccError
-from cpcc_platform.ports import LOOPBACK, free_port
+from cpcc_platform.ports import LOOPBACK, LOOPBACK_AS_IPV6, free_port
 from cpcc_platform.storage import redact
 
 DASHBOARD_HOME = Path(__file__).with_name("dashboard_home")
@@ -41,7 +41,7 @@ def connect() -> Iterator[None]:
         return
     address = os.environ.get("RAY_ADDRESS") or "local"
     on_sigterm = signal.getsignal(signal.SIGTERM)
-    with networking(loopback=_host(address) in ("local", "localhost", LOOPBACK)):
+    with networking(loopback=_host(address) in ("local", "localhost", LOOPBACK, LOOPBACK_AS_IPV6)):
         try:
             if address == "local":
                 _start()
@@ -103,7 +103,7 @@ def _host(address: str) -> str:
             f"RAY_ADDRESS is {redact(address)}, but a job joins a cluster by HOST:PORT. "
             "Unset it to run on this machine, or use `ray job submit`."
         )
-    return services.get_ray_address_from_environment(address, temp_dir=None).partition(":")[0]
+    return services.get_ray_address_from_environment(address, temp_dir=None).rsplit(":", 1)[0]
 
 
 def _start() -> None:

@@ -16,13 +16,13 @@ import psutil
 from platformdirs import user_state_path
 from ray._common.utils import reset_ray_address
 from ray._private.authentication.authentication_token_setup import ensure_token_if_auth_enabled
-from ray._private.utils import read_ray_address
+from ray._private.utils import read_ray_address, write_ray_address
 from ray.exceptions import AuthenticationError
 
 from cpcc.errors import CpccError
 from cpcc_platform.cluster import logical_cpus, networking
 from cpcc_platform.locks import file_lock
-from cpcc_platform.ports import LOOPBACK, free_port
+from cpcc_platform.ports import LOOPBACK, LOOPBACK_AS_IPV6, free_port
 
 _PROGRAM = ["-m", "cpcc_platform.head"]
 _READY = "This command will now block forever"
@@ -48,6 +48,10 @@ def start_head(host: str | None) -> tuple[str, str]:
         f"--ray-client-server-port={free_port(host, 10001)}",
         *any_worker_port,
     )
+    if host == LOOPBACK:
+        # `ray job submit` finds the head in this note, but swaps 127.0.0.1 for an outside address.
+        write_ray_address(spelt := f"{LOOPBACK_AS_IPV6}:{port}")
+        _state("address").write_text(spelt)
     return address, f"http://{host}:{dashboard_port}"
 
 

@@ -3,6 +3,7 @@
 import socket
 
 LOOPBACK = "127.0.0.1"
+LOOPBACK_AS_IPV6 = f"[::ffff:{LOOPBACK}]"
 
 
 def free_port(host: str, preferred: int = 0) -> int:

@@ -33,6 +33,9 @@ with connect():
 """
 SESSION = """
 ip link set lo up
+# As on a real machine, there is a second address that Ray could prefer.
+ip link add inner type veth peer name outer && ip address add 10.9.9.9/24 dev inner
+ip link set inner up && ip link set outer up && ip route add default via 10.9.9.1
 $BIN/cpcc cluster start
 $BIN/cpcc cluster start 2>second || true
 $BIN/ray job submit --working-dir . -- python jobs/marks.py >submitted
