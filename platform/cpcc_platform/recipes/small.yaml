@@ -1,4 +1,4 @@
-# For a CPU: about a quarter of an hour on two cores.
+# For a CPU: about 20 minutes on two cores.
 data: {vocabulary_size: 4000, held_out_pairs: 300}
 model: {size: small}
 pretrain:
@@ -11,13 +11,12 @@ pretrain:
   validate_steps: 1500
   checkpoint_steps: 300
 finetune:
-  steps: 400
+  steps: 200
   batch_tokens: 2048
   micro_batch_tokens: 1024
   optimizer: muon
-  learning_rate: 0.001
+  learning_rate: 0.0007
   warmup_steps: 30
   dropout: 0.2
-  kl_steps: 100
-  validate_steps: 400
-  checkpoint_steps: 200
+  kl_steps: 50
+  validate_steps: 200
