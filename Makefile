@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint wheel-test
 
 setup: $(INSTALLED)
 
@@ -11,6 +11,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+wheel-test: $(INSTALLED)
+	.ci/wheel
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

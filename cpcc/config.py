@@ -29,12 +29,6 @@ class Size(Settings):
     feed_forward: PositiveInt
     layers: PositiveInt
 
-    @model_validator(mode="after")
-    def _heads_divide_width(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError("width must be a multiple of heads")
-        return self
-
 
 SIZES = {
     "tiny": Size(width=128, heads=4, feed_forward=512, layers=2),
@@ -150,7 +144,7 @@ class PretrainConfig(StageConfig):
 
 class FinetuneConfig(StageConfig):
     init: str | None = None
-    """The model folder or run to start from; it fixes the size, norm and vocabulary."""
+    """The model folder, run or public model to start from; it fixes the size, norm and vocabulary."""
     mirror: bool = True
     """Also learn each turn in the direction opposite to the one it was typed in."""
     steps: PositiveInt = 500
@@ -171,6 +165,8 @@ class SearchConfig(Settings):
     """Messages searched together."""
     sample_seed: NonNegativeInt | None = None
     """Sample the latents from their priors with this seed. By default their means are used."""
+    reduced_precision: bool = True
+    """Search in int8 on a CPU and in bfloat16 on a GPU, wherever that is faster than float32."""
 
 
 class Config(Settings):
@@ -181,3 +177,10 @@ class Config(Settings):
     pretrain: PretrainConfig = PretrainConfig()
     finetune: FinetuneConfig = FinetuneConfig()
     search: SearchConfig = SearchConfig()
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        """A starting model brings its own size, and a public one's heads may have any width."""
+        if self.model.size.width % self.model.size.heads and not self.finetune.init:
+            raise ValueError("model.size: width must be a multiple of heads")
+        return self

@@ -23,6 +23,11 @@ def has_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def has_int8() -> bool:
+    """On the CPU. Without AVX-512 VNNI, oneDNN's int8 products may saturate."""
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()
+
+
 def can_compile(device: torch.device) -> bool:
     """Inductor needs a C++ compiler on the CPU; Triton needs a C compiler and a Volta or later GPU."""
     if device.type == "cuda":
@@ -35,6 +40,6 @@ def can_compile(device: torch.device) -> bool:
 def keep_freed_memory() -> None:
     """glibc hands each large tensor back to the kernel, and the page faults cost a quarter of a CPU step."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-        for option, size in {trim_threshold: 2**30, top_pad: 2**28, mmap_threshold: 2**25}.items():
+        trim_threshold, top_pad, most_mappings = -1, -2, -4
+        for option, size in {trim_threshold: 2**31 - 1, top_pad: 2**28, most_mappings: 0}.items():
             ctypes.CDLL(None).mallopt(option, size)

@@ -5,15 +5,29 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
-from cpcc.config import ModelConfig
+from cpcc.config import ModelConfig, Settings
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
 from cpcc.errors import CpccError
 
 SPEC_FILE = "config.json"
 MAX_TURNS = 10
 """|T| of Appendix B. Turns are counted back from the current one, and older ones share the last number."""
+
+
+class Variant(Settings):
+    """Where a public model departs from our own Transformer, which the defaults describe."""
+
+    rms_norm: bool = False
+    activation: Literal["relu", "silu", "gelu", "gated-gelu"] = "relu"
+    head_width: int | None = None
+    """By default the heads share the width evenly."""
+    max_distance: int | None = None
+    """Attention has a bias for each distance up to this one, in place of sinusoids in the input."""
+    tied_output: bool = True
+    prompts: dict[str, tuple[int, ...]] = Field(default_factory=dict)
+    """By direction, the tokens that open each source."""
 
 
 class ModelSpec(ModelConfig):
@@ -25,6 +39,7 @@ class ModelSpec(ModelConfig):
     row_tokens: int
     speakers: tuple[str, ...] = ()
     """Those who have a role of their own, numbered from 1. Everyone else has role 0."""
+    variant: Variant = Variant()
 
     @property
     def context_tokens(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cpcc.data.dialogues import Dialogue
-from dashboards.tables import METRIC_NAMES, ByDirection, signatures, table
+from dashboards.tables import METRIC_NAMES, ByDirection, check_tables, signatures, table
 
 
 def evaluation_tables(scores: ByDirection) -> str:
@@ -13,9 +13,16 @@ def evaluation_tables(scores: ByDirection) -> str:
         for direction, found in scores.items()
         for history, values in (("online", found), ("reference", found["reference_history"]))
     ]
+    contrasts = [
+        [direction, phenomenon, f"{values['accuracy']:.1%}", f"{values['chance']:.1%}", str(values["count"])]
+        for direction, found in scores.items()
+        for phenomenon, values in found.get("contrastive", {}).items()
+    ]
     parts = [
         table(["Direction", "History", *METRIC_NAMES.values()], rows),
+        *check_tables(scores),
         history_table("Direction", scores),
+        *[table(["Direction", "Contrast", "Accuracy", "Chance", "Turns"], contrasts)] * bool(contrasts),
         signatures(scores, METRIC_NAMES),
     ]
     return "\n\n".join(parts)
@@ -27,7 +34,7 @@ def history_table(heading: str, results: ByDirection) -> str:
         {
             heading: name,
             **{f"Loss, {history} history": f"{loss:.4f}" for history, loss in found["loss"].items()},
-            "Shuffled - true": f"{found['history_gain']:.4f}",
+            "Shuffled - true": f"{found['history_gain']:z.4f}",
             "p": f"{found['history_gain_p']:.4f}",
             **{f"BLEU, {history}": f"{bleu:.2f}" for history, bleu in found.get("history_bleu", {}).items()},
         }

@@ -9,6 +9,7 @@ from tabulate import tabulate
 from dashboards.paper import Figures, figures
 
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+CHECK_NAMES = {"spans": "Spans kept", "terms": "Terms consistent"}
 ORDINALS = {"1": "1st before", "2": "2nd before", "3": "3rd before"}
 LEGEND = (
     "The range in parentheses is the 95% interval; ± is the standard deviation, given several seeds.\n"
@@ -30,13 +31,38 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def score_table(scores: ByDirection) -> str:
-    """What `cpcc.evaluation.scores.score` returns, a row for each key, and then the signatures."""
+    """What `cpcc.evaluation.summary.summarise` returns, and then the signatures."""
     rows = [
         [direction, *(f"{found[metric]:.2f}" for metric in METRIC_NAMES), _count(found)]
         for direction, found in scores.items()
     ]
     header = ["Direction", *METRIC_NAMES.values(), "Utterances"]
-    return f"{table(header, rows)}\n\n{signatures(scores, METRIC_NAMES)}"
+    return "\n\n".join([table(header, rows), *check_tables(scores), signatures(scores, METRIC_NAMES)])
+
+
+def check_tables(scores: ByDirection) -> list[str]:
+    """Spans and terms, and the scores on unseen utterances if there are any."""
+    checks = [
+        [
+            direction,
+            name,
+            *(_optional(found[key][who], ".1%") for who in ("share", "reference")),
+            str(found[key]["count"]),
+        ]
+        for key, name in CHECK_NAMES.items()
+        for direction, found in scores.items()
+    ]
+    unseen = [
+        [
+            direction,
+            *(_optional(values[metric], ".2f") for metric in ("bleu", "chrf")),
+            str(values["utterances"]),
+        ]
+        for direction, found in scores.items()
+        if (values := found.get("unseen"))
+    ]
+    tables = [table(["Direction", "Check", "System", "References", "Cases"], checks)]
+    return tables + [table(["Not in training", "BLEU", "chrF", "Utterances"], unseen)] * bool(unseen)
 
 
 def comparison_tables(comparison: Mapping[str, ByDirection], paper_size: str | None = None) -> str:
@@ -135,8 +161,12 @@ def _cell(mean: str, result: Mapping[str, Any] | None, digits: int) -> str:
         return ""
     marks = "" if result["p"] is None else "†" * sum(result["p"] < level for level in (0.05, 0.01))
     spread = "" if result["spread"] is None else f" ± {result['spread']:.{digits}f}"
-    low, high = (f"{end:.{digits - 1}f}" for end in result["interval"])
-    return f"{mean}{marks}{spread} ({low} to {high})"
+    interval = " to ".join(f"{end:.{digits - 1}f}" for end in result["interval"])
+    return f"{mean}{marks}{spread}" + (interval and f" ({interval})")
+
+
+def _optional(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
 
 
 def _count(found: Mapping[str, Any]) -> str:

@@ -7,6 +7,20 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the fault tests that take minutes")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --slow")
+    config.addinivalue_line("markers", "isolated: runs in Linux namespaces of its own, with no network")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("needs --slow")
+
+
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """The folder of a `cpcc` model that has learnt the sample."""

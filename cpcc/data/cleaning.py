@@ -55,6 +55,8 @@ _PUNCTUATION = {
     "…": "...",
 }
 _URL_OR_PUNCTUATION = re.compile(rf"https?://[^\s“”„«»]+|www\.\w[^\s“”„«»]*|[{''.join(_PUNCTUATION)}]")
+_ALREADY_NORMAL = re.compile("[ -~\xc0-\u024f]*")
+"""ASCII and composed Latin letters, which is most text."""
 
 
 def normalize(text: str, language: str) -> str:
@@ -62,8 +64,8 @@ def normalize(text: str, language: str) -> str:
 
     Chinese and Japanese keep their punctuation, also inside a message in another language.
     """
-    text = _INVISIBLE.sub("", text)
-    if not text.isascii():
+    if not _ALREADY_NORMAL.fullmatch(text):
+        text = _INVISIBLE.sub("", text)
         text = unicodedata.normalize("NFC", _ODD_LETTER.sub(lambda match: _LETTERS[match[0]], text))
         if language not in ("zh", "ja") and not _UNSPACED.search(text):
             text = _URL_OR_PUNCTUATION.sub(lambda match: _PUNCTUATION.get(match[0], match[0]), text)
@@ -74,7 +76,7 @@ def normalize(text: str, language: str) -> str:
 
 def count_words(text: str) -> float:
     """The length of normalised text, comparable between languages with and without spaces."""
-    if text.isascii():
+    if text.isascii() or _ALREADY_NORMAL.fullmatch(text):
         return text.count(" ") + 1
     spaced = _UNSPACED.sub("", text)
     return len(spaced.split()) + (len(text) - len(spaced)) / CHARACTERS_PER_WORD

@@ -40,7 +40,7 @@ def with_reference_history(dialogues: Iterable[Dialogue]) -> list[Message]:
 
 @lru_cache(maxsize=2**16)
 def input_tokens(vocabulary: Vocabulary, text: str, language: str) -> list[int]:
-    return vocabulary.encode([normalize(text, language)])[0]
+    return vocabulary.encode([normalize(text, language)], language)[0]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Examples:
 
     def to_translate(self, message: Message, source: Sequence[int]) -> Arrays:
         example: dict[str, object] = {
-            "source": [*source, END],
+            "source": [*self.spec.variant.prompts.get(message.turn.direction, ()), *source, END],
             "language": [self.vocabulary.language_token(message.turn.target_language)],
             "role": [self.spec.role(message.turn.speaker)],
         }
@@ -65,7 +65,7 @@ class Examples:
         """The target is not normalised, so that the model learns to punctuate as its references do."""
         turn = message.turn
         example = self.to_translate(message, input_tokens(self.vocabulary, turn.source, turn.source_language))
-        (target,) = self.vocabulary.encode([" ".join((turn.reference or "").split())])
+        (target,) = self.vocabulary.encode([" ".join((turn.reference or "").split())], turn.target_language)
         return example | {"target": np.array([*target, END], np.int32)}
 
     def _context(self, context: Context, message: Message) -> np.ndarray:

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cpcc.data.packing import pack
 from cpcc.data.vocabulary import END, PAD, Vocabulary
@@ -14,6 +17,8 @@ from cpcc.errors import CpccError
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"
 DEV = "dev.arrow"
+MAPPED_SHARDS = 48
+"""At most, since what was read from a mapped file counts as resident memory. More than `feed.LANES`."""
 
 
 def shard_name(number: int) -> str:
@@ -37,12 +42,13 @@ class Corpus:
             self.fingerprint: str = manifest["fingerprint"]
             self.counts: dict[str, int] = manifest["counts"]
             self.vocabulary = Vocabulary.load(folder)
-            self._shards = [self._map_shard(number) for number in range(manifest["shards"])]
+            self._shard = lru_cache(MAPPED_SHARDS)(self._map_shard)
+            sizes = [len(self._shard(number)[0]) for number in range(manifest["shards"])]
         except (OSError, ValueError, KeyError, RuntimeError) as error:
             raise CpccError(
                 f"{folder} is not a whole corpus ({error}); remove it and prepare again"
             ) from None
-        self._starts = np.cumsum([0, *(len(first) for first, _ in self._shards)])
+        self._starts = np.cumsum([0, *sizes])
 
     def _map_shard(self, number: int) -> list[np.ndarray]:
         table = _read_table(self.folder / shard_name(number))
@@ -58,10 +64,10 @@ class Corpus:
             raise IndexError(f"the corpus has {len(self)} rows")
         first, second = np.empty((2, len(rows), self.row_tokens), _id_type(self.vocabulary))
         shards = np.searchsorted(self._starts, rows, side="right") - 1
-        for shard in np.unique(shards):
+        for shard in np.unique(shards).tolist():
             wanted = np.flatnonzero(shards == shard)
             local = rows[wanted] - self._starts[shard]
-            first[wanted], second[wanted] = (column[local] for column in self._shards[shard])
+            first[wanted], second[wanted] = (column[local] for column in self._shard(shard))
         return first, second
 
     def dev_pairs(self) -> list[tuple[str, str]]:
@@ -79,19 +85,30 @@ def pack_shard(
     seed: int,
 ) -> tuple[pa.RecordBatch, int]:
     """The packed rows, and how many pairs they hold: those longer than a row are left out."""
-    sides = [vocabulary.encode([pair[side] for pair in pairs]) for side in range(2)]
-    lengths = np.column_stack([np.fromiter(map(len, side), np.int64) + 1 for side in sides])
+    sides = [_encode([pair[side] for pair in pairs], vocabulary) for side in range(2)]
+    lengths = np.column_stack([side.value_lengths() for side in sides])
     fitting = np.flatnonzero(lengths.max(1) <= row_tokens)
     rows = pack(lengths[fitting], (row_tokens, row_tokens), seed)
+    order = fitting[list(chain.from_iterable(rows))]
+    row_of = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     columns = []
-    for side in sides:
-        sentences = [side[pair] for pair in fitting.tolist()]
-        ids = np.full((len(rows), row_tokens), PAD, _id_type(vocabulary))
-        for number, row in enumerate(rows):
-            tokens = [token for sentence in row for token in (*sentences[sentence], END)]
-            ids[number, : len(tokens)] = tokens
+    for side, side_lengths in zip(sides, lengths.T, strict=True):
+        filled = np.arange(row_tokens) < np.bincount(row_of, side_lengths[order])[:, None]
+        ids = np.full(filled.shape, PAD, _id_type(vocabulary))
+        ids[filled] = side.take(order).flatten()
         columns.append(pa.FixedSizeListArray.from_arrays(ids.ravel(), row_tokens))
     return pa.record_batch(columns, names=list(languages)), len(fitting)
+
+
+def _encode(texts: Sequence[str], vocabulary: Vocabulary) -> pa.ListArray:
+    """Each text's ids and END. No piece spans a space, so each distinct word is encoded only once."""
+    sentences = pc.split_pattern(pa.array(texts, pa.string()), " ")
+    words = sentences.flatten().dictionary_encode()
+    spellings = pa.array(vocabulary.encode(words.dictionary.to_pylist()), pa.list_(pa.int32()))
+    pieces = spellings.take(words.indices)
+    edges = pieces.offsets.to_numpy()[sentences.offsets]
+    ids = np.insert(pieces.flatten().to_numpy(), edges[1:], END)
+    return pa.ListArray.from_arrays(edges + np.arange(len(edges)), ids)
 
 
 def write_batch(path: Path, batch: pa.RecordBatch) -> None:

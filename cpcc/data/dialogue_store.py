@@ -1,6 +1,5 @@
 """Dialogues as an Arrow IPC file, with a row for each turn."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -26,13 +25,13 @@ SCHEMA = pa.schema(
 )
 
 
-def write_dialogues(dialogues: Iterable[Dialogue], path: Path) -> None:
-    """The file appears whole or not at all. Name it `*.arrow`, by which `read_dialogues` knows it."""
+def stored_bytes(dialogues: Iterable[Dialogue]) -> bytes:
+    """The file's content. Name it `*.arrow`, by which `read_dialogues` knows it."""
     rows = [{"dialogue": dialogue.id, **asdict(turn)} for dialogue in dialogues for turn in dialogue.turns]
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    with pa.ipc.new_file(unfinished, SCHEMA) as writer:
+    content = pa.BufferOutputStream()
+    with pa.ipc.new_file(content, SCHEMA) as writer:
         writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-    unfinished.replace(path)
+    return content.getvalue().to_pybytes()
 
 
 def read_stored(path: Path) -> list[Dialogue]:

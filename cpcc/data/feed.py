@@ -1,5 +1,6 @@
 """Which rows make up each update. It follows from the seed and the step alone, for any worker count."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -7,6 +8,11 @@ import numpy as np
 
 from cpcc.data.contexts import Arrays
 from cpcc.data.rows import Rows
+
+SCATTERED_ROWS = 2**18
+"""More rows than this are read in lanes, as single rows from all over a large corpus are slow to fetch."""
+LANES = (16, 32)
+"""The range that each epoch draws its number of lanes from."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,19 @@ def shuffled(stream: np.ndarray, count: int, seed: int) -> np.ndarray:
     """The row at each place of an endless stream in which every epoch holds each of `count` rows once.
 
     Rows are stored in random order, so striding through them is shuffle enough, and takes no memory.
+    A stride that is the inverse of `n` reads from `n` evenly spaced lanes in turn, each of them in order.
     """
     epochs, places = np.divmod(stream, count)
     for epoch in np.unique(epochs):
-        stride, start = np.random.default_rng([seed, epoch]).integers(count, size=2)
-        while math.gcd(stride, count) != 1:
-            stride += 1
+        random = np.random.default_rng([seed, epoch])
+        drawn, start = random.integers(count, size=2).tolist()
+        if count > SCATTERED_ROWS:
+            stride = pow(_coprime(int(random.integers(*LANES)), count), -1, count)
+        else:
+            stride = _coprime(drawn, count)
         places[epochs == epoch] = (places[epochs == epoch] * stride + start) % count
     return places
+
+
+def _coprime(least: int, count: int) -> int:
+    return next(number for number in itertools.count(least) if math.gcd(number, count) == 1)

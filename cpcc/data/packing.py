@@ -31,15 +31,21 @@ def _pack_pool(needs: np.ndarray, room: np.ndarray) -> list[list[int]]:
     waiting = np.ascontiguousarray(needs.T)
     weights = room**-2
     rows: list[list[int]] = []
-    free = np.zeros_like(room)
-    for _ in range(len(needs)):
-        fits = (waiting <= free[:, None]).all(0)
-        if not fits.any():
-            rows.append([])
-            free = room.copy()
-            fits = waiting[-1] == 1
-        chosen = int(np.where(fits, (free * weights) @ waiting, -1).argmax())
-        rows[-1].append(chosen)
-        free -= needs[chosen]
-        waiting[-1, chosen] = room[-1] + 1
+    left = len(needs)
+    while left:
+        row, free = [], room.copy()
+        column = free[:, None]
+        while True:
+            matches = (free * weights).dot(waiting)
+            matches *= np.logical_and.reduce(waiting <= column)
+            chosen = int(matches.argmax())
+            if not matches[chosen]:
+                break
+            row.append(chosen)
+            free -= needs[chosen]
+            waiting[-1, chosen] = room[-1] + 1
+        if not row:
+            raise ValueError("an example is longer than a row")
+        rows.append(row)
+        left -= len(row)
     return rows

@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -63,7 +63,8 @@ def find_parallel(paths: Sequence[str], languages: tuple[str, str] | None) -> Pa
     if not sources:
         raise CpccError(f"{files[0]} is in neither {' nor '.join(languages)}; check data.languages")
     for source in sources:
-        _check(source, languages)
+        stats = (path.stat() for path in source.paths)
+        _check(source, languages, tuple((stat.st_size, stat.st_mtime_ns) for stat in stats))
     return ParallelText(languages, tuple(sources))
 
 
@@ -142,12 +143,15 @@ def _with_other_side(file: Path, languages: tuple[str, str]) -> AlignedFiles:
     for language in languages:
         if language not in sides:
             raise CpccError(
-                f"{file} has no {_plain(file).stem}.{language} beside it; add it or leave this out"
+                f"{file} has no {_plain(file).stem}.{language} beside it; add it or leave this out. "
+                "At a URI, name the folder that holds both"
             )
     return AlignedFiles((sides[languages[0]], sides[languages[1]]), languages)
 
 
-def _check(source: TabbedFile | AlignedFiles, languages: tuple[str, str]) -> None:
+@cache
+def _check(source: TabbedFile | AlignedFiles, languages: tuple[str, str], version: object) -> None:
+    """A job asks several times, but each `version` of the files is read once."""
     name = " and ".join(map(str, source.paths))
     head = [pair for pair in islice(source.pairs(), CHECKED_PAIRS) if all(map(str.strip, pair))]
     if not head:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,7 +15,7 @@ import langcodes
 from cpcc.data.dialogues import Dialogue, Turn
 from cpcc.data.language_check import check_languages
 from cpcc.data.tabular import NoHeaderError, column_name, parse_table
-from cpcc.data.text import check_size, read_text
+from cpcc.data.text import check_size, read_lines, read_text
 from cpcc.errors import CpccError
 
 MAX_MESSAGE_CHARACTERS = 100_000
@@ -25,6 +26,7 @@ WMT_COLUMNS = ("doc_id", "source_language", "target_language", "source")
 BMELD_COLUMNS = ("dialogue_id", "speaker", "utterance", "target")
 LAYOUTS = (OUR_COLUMNS, WMT_COLUMNS, BMELD_COLUMNS)
 BMELD_CHINESE_SPEAKERS = {"ross", "joey", "rachel"}
+MSCTD_PARTNERS = ("german", "image_index")
 BCONTRAST_LANGUAGES = {"agent": ("en", "de"), "customer": ("de", "en")}
 
 Fields: TypeAlias = dict[str, Any]
@@ -44,11 +46,9 @@ def read_dialogues(path: Path) -> list[Dialogue]:
 
         check_size(path)
         return read_stored(path)
-    text = read_text(path)
-    records = _json_records if is_json(text, path) else _table_records
     turns: dict[str, list[Turn]] = defaultdict(list)
     spellings: dict[str, str] = {}
-    for index, (where, fields) in enumerate(records(text, path)):
+    for index, (where, fields) in enumerate(read_records(path)):
         name = text_field(fields, "dialogue", where).strip()
         if not name:
             raise CpccError(f"{where}: the dialogue has no name. Give one on every turn.")
@@ -60,6 +60,14 @@ def read_dialogues(path: Path) -> list[Dialogue]:
         raise CpccError(f"{path} holds no messages. Give a row for each, with its text as the source.")
     check_languages(every_turn, path)
     return [Dialogue(name, tuple(its_turns)) for name, its_turns in turns.items()]
+
+
+def read_records(path: Path) -> Records:
+    """Every field of a text file's turns, unchecked, in the order of their `index`."""
+    if re.fullmatch(r"english_\w+\.txt", path.name):
+        return _msctd_records(path)
+    text = read_text(path)
+    return _json_records(text, path) if is_json(text, path) else _table_records(text, path)
 
 
 def is_json(text: str, path: Path) -> bool:
@@ -86,7 +94,7 @@ def _turn(fields: Fields, index: int, where: str, spellings: dict[str, str]) -> 
     if source_language == target_language:
         raise CpccError(f"{where}: both languages are '{source_language}'. Name the one to translate into.")
     speaker = text_field(fields, "speaker", where, default="").strip() or source_language
-    speaker = spellings.setdefault(speaker.casefold(), speaker)
+    speaker = spellings.setdefault(unicodedata.normalize("NFKC", speaker).casefold(), speaker)
     reference = text_field(fields, "reference", where, default="")
     source = text_field(fields, "source", where)
     return Turn(
@@ -152,6 +160,29 @@ def _from_bmeld(cells: Fields) -> Fields:
         "source": source,
         "reference": reference,
     }
+
+
+def _msctd_records(path: Path) -> Records:
+    """MSCTD names no speakers, so an English and a German one take turns."""
+    german, index = (path.with_name(path.name.replace("english", name, 1)) for name in MSCTD_PARTNERS)
+    if not (german.is_file() and index.is_file()):
+        raise NotDialoguesError(
+            f"{path}: MSCTD needs {german.name} and {index.name} in the same local folder."
+        )
+    texts = {"en": read_lines(path), "de": read_lines(german)}
+    dialogues = [re.findall(r"\d+", line) for line in read_lines(index)]
+    lines = [str(line) for line in range(len(texts["en"]))]
+    if list(chain.from_iterable(dialogues)) != lines or len(texts["de"]) != len(lines):
+        raise CpccError(
+            f"{path} has {len(lines):,} lines. {german.name} must have as many, "
+            f"and {index.name} must list each once, in order from 0."
+        )
+    for name, its_lines in enumerate(dialogues, 1):
+        for place, line in enumerate(map(int, its_lines)):
+            source, target = ("de", "en") if place % 2 else ("en", "de")
+            fields = {"source": texts[source][line], "reference": texts[target][line]}
+            languages = {"source_language": source, "target_language": target}
+            yield f"{path}, line {line + 1}", {"dialogue": str(name), **languages, **fields}
 
 
 def _json_records(text: str, path: Path) -> Records:

@@ -50,7 +50,10 @@ class DialogueRows:
     def __init__(self, dialogues: Sequence[Dialogue], examples: Examples, mirror: bool, seed: int) -> None:
         spec = examples.spec
         self._examples = examples
-        self._widths = {"source": spec.row_tokens, "target": spec.row_tokens}
+        # A row has room for the prompts of half as many examples as it can hold, which is about its mean.
+        prompt = max(map(len, spec.variant.prompts.values()), default=0)
+        prompts = prompt * examples_per_row(spec.row_tokens) // 2
+        self._widths = {"target": spec.row_tokens, "source": spec.row_tokens + prompts}
         self._widths |= dict.fromkeys(examples.contexts, spec.context_tokens)
         capacity = list(self._widths.values())
 

@@ -1,7 +1,8 @@
 """The joint subword vocabulary, and the tokens that text can never produce."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -14,24 +15,31 @@ PAD, UNKNOWN, END, CLS, SEP = range(5)
 FILE_NAME = "vocabulary.model"
 
 
-def _language_tag(language: str) -> str:
+def language_tag(language: str) -> str:
     return f"<2{language}>"
 
 
 class Vocabulary:
-    """SentencePiece BPE with byte fallback and no normalisation, so any text decodes to itself."""
+    """SentencePiece with byte fallback. A language may have its own way to split text into the same ids."""
 
-    def __init__(self, proto: bytes) -> None:
+    def __init__(self, proto: bytes, splitters: Mapping[str, bytes] | None = None) -> None:
         self.proto = proto
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=proto)
+        self._splitters = {
+            language: sentencepiece.SentencePieceProcessor(model_proto=own)
+            for language, own in (splitters or {}).items()
+        }
 
     @classmethod
     def train(cls, sentences: Iterable[str], size: int, languages: Sequence[str]) -> Self:
-        """`size` is an upper bound: little text yields fewer pieces."""
+        """BPE without normalisation, so that any text decodes to itself. `size` is an upper bound."""
+        # Given whole sentences, the trainer holds several copies of them, only to count their words.
+        words = Counter(word for sentence in sentences for word in sentence.split())
         proto = io.BytesIO()
         try:
             sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=iter(sentences),
+                sentence_iterator=(f"{word}\t{count}" for word, count in words.items()),
+                input_format="tsv",
                 model_writer=proto,
                 model_type="bpe",
                 vocab_size=size,
@@ -42,7 +50,7 @@ class Vocabulary:
                 unk_id=UNKNOWN,
                 eos_id=END,
                 bos_id=-1,
-                control_symbols=["[cls]", "[sep]", *map(_language_tag, languages)],
+                control_symbols=["[cls]", "[sep]", *map(language_tag, languages)],
                 minloglevel=2,
             )
         except RuntimeError as error:
@@ -51,24 +59,32 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls((folder / FILE_NAME).read_bytes())
+        splitters = {path.name.split(".")[0]: path.read_bytes() for path in folder.glob(f"*.{FILE_NAME}")}
+        return cls((folder / FILE_NAME).read_bytes(), splitters)
 
     def save(self, folder: Path) -> None:
         (folder / FILE_NAME).write_bytes(self.proto)
+        for language, splitter in self._splitters.items():
+            (folder / f"{language}.{FILE_NAME}").write_bytes(splitter.serialized_model_proto())
 
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+    def encode(self, texts: Sequence[str], language: str = "") -> list[list[int]]:
         """Ids for each text, without an end token."""
-        return self._pieces.encode(list(texts), num_threads=1)
+        return self._splitters.get(language, self._pieces).encode(list(texts), num_threads=1)
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._pieces.decode(list(ids))
 
+    def byte_share(self, texts: Sequence[str], language: str) -> float:
+        """The share of tokens that are bytes of a character for which there is no piece."""
+        tokens = [token for text in self.encode(texts, language) for token in text]
+        return sum(map(self._pieces.is_byte, tokens)) / max(len(tokens), 1)
+
     def language_token(self, language: str) -> int:
         """The decoder's first token, which tells it the language to write."""
-        token = self._pieces.piece_to_id(_language_tag(language))
+        token = self._pieces.piece_to_id(language_tag(language))
         if token == UNKNOWN:
             raise CpccError(f"the model's vocabulary was not made for the language '{language}'")
         return token

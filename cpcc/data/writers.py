@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import simplejson
 
 from cpcc.data import readers, tabular
-from cpcc.data.dialogue_store import read_stored, write_dialogues
+from cpcc.data.dialogue_store import read_stored, stored_bytes
 from cpcc.data.text import read_text
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
@@ -39,9 +38,7 @@ def _arrow(path: Path, translations: Sequence[str]) -> bytes:
         replace(d, turns=tuple(replace(turn, reference=by_index[turn.index]) for turn in d.turns))
         for d in dialogues
     )
-    with TemporaryDirectory() as scratch:
-        write_dialogues(filled, Path(scratch, path.name))
-        return Path(scratch, path.name).read_bytes()
+    return stored_bytes(filled)
 
 
 def _json(text: str, translations: Sequence[str]) -> str:

@@ -158,7 +158,5 @@ def require_gensim() -> ModuleType:
     try:
         import gensim.models
     except ModuleNotFoundError:
-        raise CpccError(
-            "coherence needs gensim; in the checkout, run: pip install -e '.[analysis]'"
-        ) from None
+        raise CpccError("coherence needs gensim. Install it with: pip install 'gensim>=4.4'") from None
     return gensim.models

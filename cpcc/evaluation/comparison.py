@@ -1,5 +1,6 @@
 """Several systems on one test set (Tables 2, 3, 4 and 6)."""
 
+import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -46,6 +47,8 @@ def our_systems(named: Sequence[str] | None, systems: Collection[str]) -> Sequen
     for name in named or ():
         if name not in systems:
             raise CpccError(f"--ours {name}: no such system; choose from {', '.join(systems)}")
+    if not named and len(systems) > 1 and set(systems).isdisjoint(OUR_SYSTEMS):
+        logging.getLogger(__name__).warning("No system is tested for significance. Name one with --ours.")
     return named or OUR_SYSTEMS
 
 

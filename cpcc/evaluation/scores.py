@@ -26,6 +26,9 @@ class Metrics(NamedTuple):
     ter: TER
 
 
+METRICS = Metrics._fields
+
+
 def metrics(source_language: str, target_language: str) -> Metrics:
     caseless = (source_language, target_language) == ("zh", "en")
     by_character = target_language in CHARACTER_LANGUAGES
@@ -76,8 +79,10 @@ def check_length(hypotheses: Sequence[str], turns: Sequence[Turn], name: object 
         )
 
 
-def score(turns: Sequence[Turn], hypotheses: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """For each direction: `bleu`, `chrf`, `ter`, their `signatures`, and counts of turns.
+def score(
+    turns: Sequence[Turn], hypotheses: Sequence[str], names: Sequence[str] = METRICS
+) -> dict[str, dict[str, Any]]:
+    """For each direction: the named metrics, their `signatures`, and counts of turns.
 
     `utterances` were scored, and `unscored` had no reference. A direction with no reference is left out.
     """
@@ -86,7 +91,7 @@ def score(turns: Sequence[Turn], hypotheses: Sequence[str]) -> dict[str, dict[st
     scores = {}
     for direction, test in scorable(turns).items():
         lines = test.pick(hypotheses)
-        named = test.metrics._asdict().items()
+        named = [(name, getattr(test.metrics, name)) for name in names]
         scores[direction] = {
             **{name: metric.corpus_score(lines, [test.references]).score for name, metric in named},
             "signatures": {name: metric.get_signature().format() for name, metric in named},

@@ -16,7 +16,7 @@ class Cpcc(PaperCpcc):
     def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
         super().__init__(spec, dropout)
         zeroed(self.projection)
-        self.history_attention = EncoderLayer.identity(spec.size, dropout)
+        self.history_attention = EncoderLayer.identity(spec, dropout)
         # One for each language side and distance in turns.
         self.history_marks = nn.Embedding(2 * MAX_TURNS, spec.size.width)
         nn.init.normal_(self.history_marks.weight, std=0.5)
@@ -28,7 +28,7 @@ class Cpcc(PaperCpcc):
         if not self.contexts:
             return recalled
         said, written = context(batch, "source_history"), context(batch, "target_history")
-        words = self.words(torch.cat([said.tokens, written.tokens], 1))
+        words = self.output_words(torch.cat([said.tokens, written.tokens], 1))
         marks = self.history_marks(torch.cat([said.turns, written.turns + MAX_TURNS], 1))
         return recalled | {
             "keys": self.history_attention.keys(words * self.spec.size.width**0.5 + marks),

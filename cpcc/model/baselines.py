@@ -18,9 +18,12 @@ class DocTransformer(Transformer):
         streams = [source, *(context(batch, name) for name in self.contexts)]
         embedded = [self.embed(stream) for stream in streams]
         mask = attention_mask(source.segments, torch.cat([stream.segments for stream in streams], 1))
+        # To a model with relative positions, the history lies far back.
+        far_back = (torch.full_like(stream.positions, -(2**16)) for stream in streams[1:])
+        mask = self.positions.bias(mask, source.positions, torch.cat([source.positions, *far_back], 1))
         first = self.encoder[0]
         states = first(embedded[0], mask, first.keys(torch.cat(embedded, 1)))
-        return self.run_encoder(states, source.segments, from_layer=1)
+        return self.run_encoder(states, source, from_layer=1)
 
 
 class DiaTransformer(Transformer):
@@ -30,8 +33,8 @@ class DiaTransformer(Transformer):
 
     def __init__(self, spec: ModelSpec, dropout: float = 0.0) -> None:
         super().__init__(spec, dropout)
-        self.history_encoder = EncoderLayer(spec.size, spec.norm == "pre", dropout)
-        self.history_attention = EncoderLayer.identity(spec.size, dropout)
+        self.history_encoder = EncoderLayer(spec, dropout)
+        self.history_attention = EncoderLayer.identity(spec, dropout)
 
     def encode_source(self, batch: Batch, source: Stream) -> Tensor:
         states = super().encode_source(batch, source)

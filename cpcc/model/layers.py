@@ -1,12 +1,14 @@
 """The Transformer's layers (sections 4.2 and 4.4). Masks come from `streams.attention_mask`."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cpcc.config import Size
+from cpcc.model.cache import Slots
+from cpcc.spec import ModelSpec, Variant
 
 
 def linear(inputs: int, outputs: int) -> nn.Linear:
@@ -20,9 +22,8 @@ def zeroed(layer: nn.Linear) -> nn.Linear:
     return layer
 
 
-def sinusoids(length: int, width: int) -> Tensor:
-    angles = torch.arange(length)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
-    return torch.cat([angles.sin(), angles.cos()], 1)
+def norm(spec: ModelSpec) -> nn.Module:
+    return nn.RMSNorm(spec.size.width, 1e-6) if spec.variant.rms_norm else nn.LayerNorm(spec.size.width)
 
 
 class Dropout(nn.Dropout):
@@ -47,81 +48,103 @@ class _Relu(torch.autograd.Function):
         return gradient * ctx.saved_tensors[0].sign()
 
 
+def _gated_gelu(states: Tensor) -> Tensor:
+    gates, values = states.chunk(2, -1)
+    return functional.gelu(gates, approximate="tanh") * values
+
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": lambda states: _Relu.apply(states) if states.requires_grad else states.relu_(),
+    "silu": functional.silu,
+    "gelu": functional.gelu,
+    "gated-gelu": _gated_gelu,
+}
+
+
 class Residual(nn.Module):
     """What surrounds a sub-layer `f`: `after(x, f(before(x)))`."""
 
-    def __init__(self, width: int, pre_norm: bool, dropout: float) -> None:
+    def __init__(self, spec: ModelSpec, dropout: float) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(width)
+        self.norm = norm(spec)
         self.dropout = Dropout(dropout)
-        self.pre_norm = pre_norm
+        self.pre_norm = spec.norm == "pre"
 
     def before(self, states: Tensor) -> Tensor:
         return self.norm(states) if self.pre_norm else states
 
     def after(self, states: Tensor, change: Tensor) -> Tensor:
-        states = states + self.dropout(change)
+        states = states + (self.dropout(change) if self.training else change)
         return states if self.pre_norm else self.norm(states)
 
 
 class FeedForward(Residual):
-    def __init__(self, size: Size, pre_norm: bool, dropout: float) -> None:
-        super().__init__(size.width, pre_norm, dropout)
-        self.expand = linear(size.width, size.feed_forward)
+    def __init__(self, spec: ModelSpec, dropout: float) -> None:
+        super().__init__(spec, dropout)
+        size, activation = spec.size, spec.variant.activation
+        self.expand = linear(size.width, size.feed_forward * (2 if activation == "gated-gelu" else 1))
+        self.activate = ACTIVATIONS[activation]
         self.output = linear(size.feed_forward, size.width)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.after(states, self.output(_Relu.apply(self.expand(self.before(states)))))
+        return self.after(states, self.output(self.activate(self.expand(self.before(states)))))
+
+
+def by_head(states: Tensor, heads: int) -> Tensor:
+    """[R, L, D] as [R, heads, L, D / heads]."""
+    return states.view(*states.shape[:2], heads, -1).transpose(1, 2)
 
 
 class Attention(Residual):
-    """`keys` always means keys and values side by side, [R, L, 2D]."""
+    """`keys` means keys and values side by side: [R, L, 2D] or, in a search, [R, 2A, L, D / A]."""
 
-    def __init__(self, size: Size, pre_norm: bool, dropout: float) -> None:
-        super().__init__(size.width, pre_norm, dropout)
-        self.width, self.heads = size.width, size.heads
-        self.project = linear(size.width, 3 * size.width)
-        self.output = linear(size.width, size.width)
+    def __init__(self, spec: ModelSpec, dropout: float) -> None:
+        super().__init__(spec, dropout)
+        self.heads, head_width = spec.size.heads, spec.variant.head_width
+        self.width = self.heads * head_width if head_width else spec.size.width
+        self.project = linear(spec.size.width, 3 * self.width)
+        self.output = linear(self.width, spec.size.width)
+
+    def queries(self, states: Tensor) -> Tensor:
+        return functional.linear(states, self.project.weight[: self.width], self.project.bias[: self.width])
 
     def keys(self, states: Tensor) -> Tensor:
         return functional.linear(states, self.project.weight[self.width :], self.project.bias[self.width :])
 
-    def within(self, states: Tensor, mask: Tensor | None, cache: Tensor | None = None) -> Tensor:
-        """Self-attention. A `cache` holds earlier positions' keys, and takes the new ones at its end."""
-        queries, keys = self.project(self.before(states)).split([self.width, 2 * self.width], -1)
+    def within(self, states: Tensor, mask: Tensor, cache: Slots | None = None) -> Tensor:
+        """Self-attention, with a `cache` also to what earlier calls wrote there."""
+        queries, keys = self.project(self.before(states)).split_with_sizes([self.width, 2 * self.width], -1)
         if cache is not None:
-            cache[:, -1:] = keys
-            keys = cache
+            keys = cache.keys.index_copy_(2, cache.free, by_head(keys, 2 * self.heads))
         return self.after(states, self._attend(queries, keys, mask))
 
     def across(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
-        """Consecutive rows of `states` may share a row of `keys`, as the beams of one sentence do."""
-        weight, bias = self.project.weight[: self.width], self.project.bias[: self.width]
-        queries = functional.linear(self.before(states), weight, bias).view(len(keys), -1, self.width)
-        return self.after(states, self._attend(queries, keys, mask).view_as(states))
+        return self.after(states, self._attend(self.queries(self.before(states)), keys, mask))
 
-    def _attend(self, queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
-        q, k, v = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (queries, *keys.chunk(2, -1)))
-        if self.training and q.is_cpu and mask is not None:
+    def _attend(self, queries: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
+        q = by_head(queries, self.heads)
+        k, v = keys.chunk(2, 1) if keys.dim() == 4 else (by_head(x, self.heads) for x in keys.chunk(2, -1))
+        if self.training and q.is_cpu:
             # On rows this short, PyTorch's fused CPU kernel takes over twice as long to train.
             attended = (q * q.shape[-1] ** -0.5 @ k.mT + mask).softmax(-1) @ v
         else:
-            attended = functional.scaled_dot_product_attention(q, k, v, mask)
+            attended = functional.scaled_dot_product_attention(q, k, v, mask.to(q.dtype))
         return self.output(attended.transpose(1, 2).flatten(2))
 
 
 class Layer(nn.Module):
-    def __init__(self, size: Size, pre_norm: bool, dropout: float) -> None:
+    def __init__(self, spec: ModelSpec, dropout: float) -> None:
         super().__init__()
-        self.attention = Attention(size, pre_norm, dropout)
-        self.feed_forward = FeedForward(size, pre_norm, dropout)
+        self.attention = Attention(spec, dropout)
+        self.feed_forward = FeedForward(spec, dropout)
 
 
 class EncoderLayer(Layer):
     @classmethod
-    def identity(cls, size: Size, dropout: float) -> Self:
+    def identity(cls, spec: ModelSpec, dropout: float) -> Self:
         """A layer that starts out changing nothing, so that adding it costs a pretrained model nothing."""
-        layer = cls(size, True, dropout)
+        plain = Variant(head_width=spec.variant.head_width)
+        layer = cls(spec.model_copy(update={"norm": "pre", "variant": plain}), dropout)
         zeroed(layer.attention.output)
         zeroed(layer.feed_forward.output)
         return layer
@@ -138,17 +161,12 @@ class EncoderLayer(Layer):
 
 
 class DecoderLayer(Layer):
-    def __init__(self, size: Size, pre_norm: bool, dropout: float) -> None:
-        super().__init__(size, pre_norm, dropout)
-        self.source_attention = Attention(size, pre_norm, dropout)
+    def __init__(self, spec: ModelSpec, dropout: float) -> None:
+        super().__init__(spec, dropout)
+        self.source_attention = Attention(spec, dropout)
 
     def forward(
-        self,
-        states: Tensor,
-        mask: Tensor | None,
-        keys: Tensor,
-        keys_mask: Tensor,
-        cache: Tensor | None = None,
+        self, states: Tensor, mask: Tensor, keys: Tensor, keys_mask: Tensor, cache: Slots | None = None
     ) -> Tensor:
         states = self.attention.within(states, mask, cache)
         return self.feed_forward(self.source_attention.across(states, keys, keys_mask))

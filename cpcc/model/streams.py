@@ -59,12 +59,14 @@ def mean_pool(states: Tensor, segments: Tensor, examples: int) -> Tensor:
     return weights / weights.sum(2, keepdim=True).clamp(min=1) @ states
 
 
+def working_dtype(device: torch.device) -> torch.dtype:
+    return torch.get_autocast_dtype(device.type) if torch.is_autocast_enabled(device.type) else torch.float32
+
+
 def attention_mask(queries: Tensor, keys: Tensor, causal: bool = False) -> Tensor:
     """From two tensors of segments, the term [R, 1, queries, keys] that is added to attention scores.
 
     It is finite, so that padding with nothing to attend to yields no NaN.
     """
     allowed = queries[:, None, :, None] == keys[:, None, None, :]
-    device = queries.device.type
-    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
-    return (~(allowed.tril() if causal else allowed)).to(dtype) * -1e4
+    return (~(allowed.tril() if causal else allowed)).to(working_dtype(queries.device)) * -1e4

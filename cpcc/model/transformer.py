@@ -3,6 +3,7 @@
 A chat system overrides some of `represent`, `encode_source`, `recall` and `refine`.
 """
 
+import copy
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar
@@ -12,9 +13,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cpcc.data.contexts import Context
-from cpcc.model.layers import DecoderLayer, Dropout, EncoderLayer, sinusoids
-from cpcc.model.streams import Batch, Stream, attention_mask, lookup, sentences
-from cpcc.spec import MAX_TURNS, ModelSpec
+from cpcc.model.cache import Cache, Slots
+from cpcc.model.layers import DecoderLayer, Dropout, EncoderLayer, by_head, norm
+from cpcc.model.positions import position_scheme
+from cpcc.model.streams import Batch, Stream, attention_mask, lookup, sentences, working_dtype
+from cpcc.spec import ModelSpec
 
 
 class Draw(Enum):
@@ -36,9 +39,8 @@ class Memory:
     recalled: dict[str, Tensor]
     """What the system's `recall` returned."""
 
-    def select(self, rows: Tensor) -> "Memory":
-        recalled = {name: tensor[rows] for name, tensor in self.recalled.items()}
-        return Memory([keys[rows] for keys in self.keys], self.segments[rows], self.roles[rows], recalled)
+    def tensors(self) -> list[Tensor]:
+        return [*self.keys, self.segments, self.roles, *self.recalled.values()]
 
 
 class Transformer(nn.Module):
@@ -46,7 +48,6 @@ class Transformer(nn.Module):
     """The contexts that the system takes from the history."""
     latent_names: tuple[str, ...] = ()
     """The columns of the `kl` that `recall` returns."""
-    sinusoids: Tensor
     # A ModuleList forgets the type of its layers.
     encoder: Any
     decoder: Any
@@ -58,15 +59,14 @@ class Transformer(nn.Module):
         size, pre_norm = spec.size, spec.norm == "pre"
         self.words = nn.Embedding(spec.vocabulary_size, size.width)
         nn.init.normal_(self.words.weight, std=size.width**-0.5)
+        self.untied_words = None if spec.variant.tied_output else copy.deepcopy(self.words)
         self.output_bias = nn.Parameter(torch.zeros(spec.vocabulary_size))
-        self.register_buffer(
-            "sinusoids", sinusoids(MAX_TURNS * spec.row_tokens, size.width), persistent=False
-        )
+        self.positions = position_scheme(spec)
         self.dropout = Dropout(dropout)
-        self.encoder = nn.ModuleList(EncoderLayer(size, pre_norm, dropout) for _ in range(size.layers))
-        self.decoder = nn.ModuleList(DecoderLayer(size, pre_norm, dropout) for _ in range(size.layers))
-        self.encoder_norm = nn.LayerNorm(size.width) if pre_norm else nn.Identity()
-        self.decoder_norm = nn.LayerNorm(size.width) if pre_norm else nn.Identity()
+        self.encoder = nn.ModuleList(EncoderLayer(spec, dropout) for _ in range(size.layers))
+        self.decoder = nn.ModuleList(DecoderLayer(spec, dropout) for _ in range(size.layers))
+        self.encoder_norm = norm(spec) if pre_norm else nn.Identity()
+        self.decoder_norm = norm(spec) if pre_norm else nn.Identity()
 
     @classmethod
     def contexts_for(cls, spec: ModelSpec) -> tuple[Context, ...]:
@@ -76,13 +76,17 @@ class Transformer(nn.Module):
     def device(self) -> torch.device:
         return self.output_bias.device
 
+    @property
+    def output_words(self) -> nn.Embedding:
+        return self.untied_words or self.words
+
     def represent(self, stream: Stream) -> Tensor:
         """The input representation [R, L, D] (section 4.1)."""
-        return self.words(stream.tokens) * self.spec.size.width**0.5 + self.sinusoids[stream.positions]
+        return self.positions.mark(self.words(stream.tokens) * self.spec.size.width**0.5, stream.positions)
 
     def encode_source(self, batch: Batch, source: Stream) -> Tensor:
         """The states [R, S, D] that the decoder attends to."""
-        return self.run_encoder(self.embed(source), source.segments)
+        return self.run_encoder(self.embed(source), source)
 
     def recall(self, batch: Batch, source: Stream, states: Tensor, draw: Draw) -> dict[str, Tensor]:
         """What `refine` will need, by row. A `kl` entry [R, latents] joins the objective."""
@@ -98,8 +102,14 @@ class Transformer(nn.Module):
     def embed(self, stream: Stream) -> Tensor:
         return self.dropout(self.represent(stream))
 
-    def run_encoder(self, states: Tensor, segments: Tensor, from_layer: int = 0) -> Tensor:
-        mask = attention_mask(segments, segments)
+    def _own_mask(self, stream: Stream, decoding: bool = False) -> Tensor:
+        # Within an example, distances are those of the row, so all rows share one bias.
+        places = torch.arange(stream.tokens.shape[1], device=self.device)[None]
+        mask = attention_mask(stream.segments, stream.segments, causal=decoding)
+        return self.positions.bias(mask, places, places, decoding)
+
+    def run_encoder(self, states: Tensor, stream: Stream, from_layer: int = 0) -> Tensor:
+        mask = self._own_mask(stream)
         for layer in self.encoder[from_layer:]:
             states = layer(states, mask)
         return self.encoder_norm(states)
@@ -115,30 +125,34 @@ class Transformer(nn.Module):
         target = sentences(batch, "target")
         first = lookup(batch["language"], target.segments)
         previous = target._replace(tokens=first.where(target.positions == 0, target.tokens.roll(1, 1)))
-        mask = attention_mask(target.segments, target.segments, causal=True)
+        mask = self._own_mask(target, decoding=True)
         source_mask = attention_mask(target.segments, memory.segments)
         states = self.embed(previous)
         for layer, keys in zip(self.decoder, memory.keys, strict=True):
             states = layer(states, mask, keys, source_mask)
         return self.refine(self.decoder_norm(states), previous, memory.recalled)
 
-    def step(self, tokens: Tensor, memory: Memory, cache: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Decodes one more position of rows that hold one example each.
+    def start(self, memory: Memory, beams: int) -> Cache:
+        """An empty cache for `step`. Also lays out `memory` by head, which is quicker to read often."""
+        memory.keys = [by_head(keys, 2 * self.spec.size.heads).contiguous() for keys in memory.keys]
+        return Cache(memory.keys, beams, working_dtype(self.device))
 
-        `tokens` [R, beams] are the latest; `cache` [layers, R * beams, positions, 2D] has the keys of
-        those before. Returns the next logits [R, beams, V] and the cache with one more position.
+    def step(self, tokens: Tensor, memory: Memory, cache: Cache) -> Tensor:
+        """From each beam's latest token [R, beams], its next logits [R, beams, V].
+
+        Rows hold one example each. `cache` must have room for the step, and takes its keys.
         """
-        if cache is None:
-            cache = memory.keys[0].new_zeros(len(self.decoder), tokens.numel(), 0, 2 * self.spec.size.width)
-        zeros = torch.zeros_like(tokens)
-        latest = Stream(tokens, zeros + 1, zeros + cache.shape[2], zeros + memory.roles, zeros)
-        cache = functional.pad(cache, (0, 0, 0, 1))
-        source_mask = attention_mask(latest.segments, memory.segments)
-        states = self.embed(latest).view(tokens.numel(), 1, -1)
-        for layer, keys, layer_cache in zip(self.decoder, memory.keys, cache, strict=True):
-            states = layer(states, None, keys, source_mask, layer_cache)
-        states = self.decoder_norm(states).view(*tokens.shape, -1)
-        return self.logits(self.refine(states, latest, memory.recalled)), cache
+        beams, zeros = tokens.shape[1], torch.zeros_like(tokens)
+        latest = Stream(tokens, zeros + 1, cache.slots // beams, zeros + memory.roles, zeros)
+        places = torch.arange(cache.mask.shape[3], device=self.device)[None] // beams
+        cache.mask.scatter_(3, cache.slots[:, None, :, None], 0)
+        mask = self.positions.bias(cache.mask, latest.positions[:1], places, decoding=True)
+        source_mask = attention_mask(latest.segments, memory.segments).to(memory.keys[0].dtype)
+        states, free = self.embed(latest), cache.slots[0]
+        for layer, keys, own_keys in zip(self.decoder, memory.keys, cache.keys, strict=True):
+            states = layer(states, mask, keys, source_mask, Slots(own_keys, free))
+        cache.slots += beams
+        return self.logits(self.refine(self.decoder_norm(states), latest, memory.recalled))
 
     def logits(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.words.weight, self.output_bias)
+        return functional.linear(states, self.output_words.weight, self.output_bias)

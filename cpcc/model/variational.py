@@ -59,13 +59,12 @@ class VTransformer(Transformer):
         opening = members(history.segments * (history.positions == 0), examples)
         numbers = torch.arange(1, examples + 1, device=self.device)[None]
         first = self.encoder[0]
-        return first(
-            (opening @ states).float(), attention_mask(numbers, history.segments), first.keys(states)
-        )
+        mask = attention_mask(numbers, history.segments)
+        return first((opening @ states).float(), mask, first.keys(states))
 
     def pool_target(self, batch: Batch, examples: int) -> Tensor:
         target = sentences(batch, "target")
-        return mean_pool(self.run_encoder(self.embed(target), target.segments), target.segments, examples)
+        return mean_pool(self.run_encoder(self.embed(target), target), target.segments, examples)
 
     def refine(self, states: Tensor, inputs: Stream, recalled: dict[str, Tensor]) -> Tensor:
         latents = recalled["latents"]

@@ -1,11 +1,18 @@
 """A checkpoint folder: all that resuming needs, and the best model so far. Loading one runs no code."""
 
+import copy
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from pickle import UnpicklingError
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import torch
 from pydantic import BaseModel
+from torch.utils._pytree import tree_map_only
 
+from cpcc.config import StageConfig
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.model.folder import load_model, save_model
@@ -34,15 +41,42 @@ class Progress(BaseModel):
     def best(self) -> dict[str, float]:
         return {"best/bleu": self.best_bleu, "best/step": self.best_step}
 
+    def record(self, bleu: float, stage: StageConfig) -> bool:
+        """Takes this step's validation, and returns whether it is the best so far."""
+        self.validations_since_best += 1
+        if bleu > self.best_bleu:
+            self.best_bleu, self.best_step, self.validations_since_best = bleu, self.step, 0
+        self.finished = self.step == stage.steps or self.validations_since_best == stage.patience
+        return self.best_step == self.step
 
-def save_checkpoint(
-    folder: Path, progress: Progress, state: dict[str, Any], best: Transformer, vocabulary: Vocabulary
-) -> None:
-    save_model(best, vocabulary, folder / BEST_MODEL)
-    # Through a Python file, a full disk raises OSError.
-    with (folder / _STATE).open("wb") as file:
-        torch.save(state, file)
-    (folder / _PROGRESS).write_text(progress.model_dump_json(indent=2))
+
+class Writer:
+    """Writes a checkpoint while training goes on. The next `write`, or `close`, raises any error."""
+
+    def __init__(self, vocabulary: Vocabulary, keep: Callable[[int, Path], None]) -> None:
+        self._vocabulary, self._keep = vocabulary, keep
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def write(self, progress: Progress, state: dict[str, Any], best: Transformer) -> None:
+        self.close()
+        state = tree_map_only(torch.Tensor, lambda tensor: tensor.to("cpu", copy=True), state)
+        self._writing = self._thread.submit(self._write, progress.model_copy(), state, copy.deepcopy(best))
+
+    def close(self) -> None:
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
+
+    def _write(self, progress: Progress, state: dict[str, Any], best: Transformer) -> None:
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch, "checkpoint")
+            save_model(best, self._vocabulary, folder / BEST_MODEL)
+            # Through a Python file, a full disk raises OSError.
+            with (folder / _STATE).open("wb") as file:
+                torch.save(state, file)
+            (folder / _PROGRESS).write_text(progress.model_dump_json(indent=2))
+            self._keep(progress.step, folder)
 
 
 def load_progress(folder: Path) -> Progress:
@@ -58,6 +92,6 @@ def is_whole(folder: Path) -> bool:
         load_progress(folder)
         load_state(folder)
         load_model(folder / BEST_MODEL)
-    except (CpccError, OSError, RuntimeError, ValueError):
+    except (CpccError, OSError, RuntimeError, UnpicklingError, ValueError):
         return False
     return True

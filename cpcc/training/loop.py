@@ -4,9 +4,9 @@ import copy
 import math
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 import torch
@@ -54,7 +54,7 @@ class Host(Protocol):
         """Called on rank 0 only."""
 
     def keep(self, step: int, folder: Path) -> None:
-        """Stores a checkpoint, which it may move. Called on rank 0 only."""
+        """Stores a checkpoint, which it may move. Called on rank 0 only, on a thread of its own."""
 
     def wants_to_stop(self) -> bool:
         """Whether to write a checkpoint and return early."""
@@ -80,39 +80,30 @@ def train(
     report = host.report if workers.rank() == 0 else lambda step, metrics: None
 
     clock = time.perf_counter()
-    for micro_batches in _updates(host, _feed(training, device), range(progress.step, stage.steps)):
-        step = progress.step = progress.step + 1
-        updater.update(step, micro_batches)
+    with closing(updater), closing(checkpoint.Writer(training.vocabulary, host.keep)) as writer:
+        for micro_batches in _updates(host, _feed(training, device), range(progress.step, stage.steps)):
+            step = progress.step = progress.step + 1
+            updater.update(step, micro_batches)
 
-        validating = step % stage.validate_steps == 0 or step == stage.steps
-        saving = validating or step % stage.checkpoint_steps == 0
-        if not saving and step % stage.log_steps:
-            continue
-        report(step, _training_metrics(training, updater, step, clock))
-        stopping = any(workers.gather(host.wants_to_stop()))
+            validating = step % stage.validate_steps == 0 or step == stage.steps
+            saving = validating or step % stage.checkpoint_steps == 0
+            if not saving and step % stage.log_steps:
+                continue
+            report(step, _training_metrics(training, updater, step, clock))
+            stopping = any(workers.gather(host.wants_to_stop()))
 
-        if validating:
-            plain.load_state_dict(model.state_dict())
-            scores = validate(plain, training.vocabulary, training.dev, training.search)
-            progress.validations_since_best += 1
-            if scores["bleu"] > progress.best_bleu:
-                best.load_state_dict(model.state_dict())
-                progress.best_bleu, progress.best_step, progress.validations_since_best = (
-                    scores["bleu"],
-                    step,
-                    0,
-                )
-            progress.finished = step == stage.steps or progress.validations_since_best == stage.patience
-            report(step, {f"dev/{name}": value for name, value in scores.items()} | progress.best)
-        progress.seconds += time.perf_counter() - clock
-        if (saving or stopping) and workers.rank() == 0:
-            with TemporaryDirectory() as scratch:
-                folder = Path(scratch, "checkpoint")
-                checkpoint.save_checkpoint(folder, progress, updater.state_dict(), best, training.vocabulary)
-                host.keep(step, folder)
-        if stopping or progress.finished:
-            break
-        clock = time.perf_counter()
+            if validating:
+                plain.load_state_dict(model.state_dict())
+                scores = validate(plain, training.vocabulary, training.dev, training.search)
+                if progress.record(scores["bleu"], stage):
+                    best.load_state_dict(model.state_dict())
+                report(step, {f"dev/{name}": value for name, value in scores.items()} | progress.best)
+            progress.seconds += time.perf_counter() - clock
+            if (saving or stopping) and workers.rank() == 0:
+                writer.write(progress, updater.state_dict(), best)
+            if stopping or progress.finished:
+                break
+            clock = time.perf_counter()
     return progress
 
 
@@ -158,7 +149,8 @@ def _updates(host: Host, feed: Feed, steps: range) -> Iterator[dict[int, Arrays]
 
 def _training_metrics(training: Training, updater: Updater, step: int, since: float) -> dict[str, float]:
     metrics = updater.take_statistics()
-    if not all(map(math.isfinite, metrics.values())):
+    # The loss precedes the update, which may itself have spoilt the weights.
+    if not (all(map(math.isfinite, metrics.values())) and updater.has_finite_weights()):
         raise CpccError(f"the loss is no longer finite at step {step}; try a lower learning_rate")
     metrics["tokens_per_second"] = metrics.pop("tokens") / (time.perf_counter() - since)
     metrics["learning_rate"] = learning_rate(training.stage, step, training.spec.size.width)

@@ -17,17 +17,17 @@ def cross_entropy(
     """The output layer and its loss in one pass, for `states` [N, D] and `targets` [N].
 
     Returns the summed plain loss, and the smoothed loss's gradients for `states`, `weight` and `bias`.
-    Writing them out lets a compiler keep one [N, V] tensor where autograd would keep several.
+    Written out, they take one [N, V] tensor beside the logits, where autograd would keep several in float32.
     """
     logits = functional.linear(states, weight, bias)
-    log_probabilities = logits.log_softmax(-1, dtype=torch.float32)
+    gradient = logits.softmax(-1, dtype=logits.dtype)
     targets = targets[:, None].long()
     real = targets != PAD
-    loss = -(log_probabilities.gather(1, targets) * real).sum()
-    excess = log_probabilities.exp() - smoothing / len(weight)
-    is_target = torch.arange(len(weight), device=targets.device) == targets
-    gradient = (torch.where(is_target, excess - (1 - smoothing), excess) * real).to(logits.dtype)
-    return loss, gradient @ weight, gradient.T @ states, gradient.sum(0, dtype=torch.float32)
+    probabilities = gradient.gather(1, targets).float()
+    loss = -(probabilities.clamp(min=torch.finfo().tiny).log() * real).sum()
+    gradient.scatter_(1, targets, (probabilities - (1 - smoothing)).to(logits.dtype))
+    gradient -= smoothing / len(weight)
+    return loss, gradient @ weight * real, gradient.T @ (states * real), (real.T.float() @ gradient)[0]
 
 
 class Objective:
@@ -45,7 +45,8 @@ class Objective:
         # Autocast's cache of weights would go stale inside a CUDA graph.
         with torch.autocast(model.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
             memory = model.encode(batch, Draw.POSTERIOR)
-            outputs = [model.decode(batch, memory).flatten(0, 1), model.words.weight, model.output_bias]
+            states = model.decode(batch, memory).flatten(0, 1)
+            outputs = [states, model.output_words.weight, model.output_bias]
             with torch.no_grad():
                 loss, *gradients = self.cross_entropy(*outputs, targets, self.smoothing)
         sums = torch.stack([(targets != PAD).sum(), loss])

@@ -1,44 +1,35 @@
 """One update of the weights, on any number of workers."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
-from torch import distributed
 
 from cpcc.config import StageConfig
 from cpcc.data.contexts import Arrays
+from cpcc.graphs import graphed
 from cpcc.model.layers import Layer
 from cpcc.model.streams import Batch, to_batch
 from cpcc.model.transformer import Transformer
-from cpcc.training.graphs import Graphed
+from cpcc.training.gradients import Gradients
 from cpcc.training.objective import Objective
 from cpcc.training.optimizer import build_optimizers, learning_rate
 
 
 class Updater:
-    """Gradients and statistics are sums in one buffer, so that workers exchange them in one call."""
-
     def __init__(self, model: Transformer, stage: StageConfig, compiled: bool, bfloat16: bool) -> None:
         self.model, self.stage = model.train(), stage
         self._objective = Objective(model, stage.label_smoothing, bfloat16)
         self._optimizers = build_optimizers(model, stage, bfloat16)
         self._batch: Batch = {}
 
-        sizes = [parameter.numel() for parameter in model.parameters()]
-        self._buffer = torch.zeros(sum(sizes) + len(self._objective.names), device=model.device)
-        self._gradients, self._sums = self._buffer.split([sum(sizes), len(self._objective.names)])
-        for parameter, gradient in zip(model.parameters(), self._gradients.split(sizes), strict=True):
-            parameter.grad = gradient.view_as(parameter)
-        self._totals = torch.zeros_like(self._sums, dtype=torch.float64)
+        self._gradients = Gradients(model, len(self._objective.names))
+        self._totals = torch.zeros_like(self._gradients.sums, dtype=torch.float64)
 
         if compiled:
             self._compile()
-        self._accumulate: Callable[[], None] = self._add_micro_batch
-        self._apply: Callable[[], None] = self._step_optimizers
-        if model.device.type == "cuda":
-            self._accumulate, self._apply = Graphed(self._accumulate), Graphed(self._apply)
+        parts = [self._add_micro_batch, self._add_last_micro_batch, self._step_optimizers]
+        self._add, self._add_last, self._apply = graphed(parts) if model.device.type == "cuda" else parts
 
     def update(self, step: int, micro_batches: dict[int, Arrays]) -> None:
         """Every rank must call this, with its own micro-batches by their number within the update."""
@@ -49,16 +40,24 @@ class Updater:
         for number, arrays in micro_batches.items():
             self._load(arrays)
             self._seed(step, number)
-            self._accumulate()
-        if distributed.is_initialized():
-            distributed.all_reduce(self._buffer)
+            (self._add_last if number == max(micro_batches) else self._add)()
+        if not micro_batches:
+            # NCCL wants an exchange captured by every rank or by none.
+            self._add_last()
         self._apply()
+
+    def close(self) -> None:
+        """Drops the CUDA graphs, which NCCL waits for when it shuts down."""
+        del self._add, self._add_last, self._apply
 
     def take_statistics(self) -> dict[str, float]:
         """Over all workers since the last call: target `tokens`, and the loss and each KL per token."""
         tokens, *sums = self._totals.tolist()
         self._totals.zero_()
         return dict(zip(self._objective.names, [tokens, *(value / tokens for value in sums)], strict=True))
+
+    def has_finite_weights(self) -> bool:
+        return bool(torch.nn.utils.get_total_norm(self.model.parameters()).isfinite())
 
     def state_dict(self) -> dict[str, Any]:
         moments = [optimizer.state_dict()["state"] for optimizer in self._optimizers]
@@ -99,14 +98,20 @@ class Updater:
         )
 
     def _add_micro_batch(self) -> None:
-        self._sums += self._objective.backward(self._batch)
+        self._gradients.sums += self._objective.backward(self._batch)
+
+    def _add_last_micro_batch(self) -> None:
+        with self._gradients.exchanging():
+            if self._batch:
+                self._add_micro_batch()
 
     def _step_optimizers(self) -> None:
-        divisor = self._sums[0]
+        gradients = self._gradients
+        divisor = gradients.sums[0]
         if self.stage.max_gradient_norm:
-            divisor = divisor.maximum(self._gradients.norm() / self.stage.max_gradient_norm)
-        self._gradients /= divisor
+            divisor = divisor.maximum(gradients.values.norm() / self.stage.max_gradient_norm)
+        gradients.values /= divisor
         for optimizer in self._optimizers:
             optimizer.step()
-        self._totals += self._sums
-        self._buffer.zero_()
+        self._totals += gradients.sums
+        gradients.buffer.zero_()

@@ -38,7 +38,7 @@ def message(turn: Turn, translations: Sequence[str]) -> Message:
 
     Disagreement is the share of words left unaligned, averaged over those pairs.
     """
-    word = r"\X" if turn.target_language in CHARACTER_LANGUAGES else r"\w+|\X"
+    word = r"\X" if turn.target_language in CHARACTER_LANGUAGES else r"\w+(?:['’]\w+)*|\X"
     pieces = [regex.findall(rf"\s*(?:{word})", text) for text in translations]
     first, *others = ([piece.strip() for piece in text] for text in pieces)
     differing: list[set[int]] = [set() for _ in pieces]

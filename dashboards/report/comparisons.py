@@ -1,8 +1,9 @@
 """The part of the report that compares systems on one test set."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from dataclasses import dataclass
+from itertools import product
+from statistics import fmean, stdev
 from typing import Any
 
 from cpcc.data.dialogues import Dialogue, in_file_order
@@ -13,7 +14,7 @@ from dashboards.paper import Figures, figures
 from dashboards.report import plots
 from dashboards.report.chats import chat
 from dashboards.report.page import Part, Section
-from dashboards.tables import LEGEND, coherence_table, systems_table, table
+from dashboards.tables import coherence_table, systems_table, table
 
 PAPER_TESTS = {
     "c8b7efe0d020c87b": ("BConTrasT, test", (2, 4)),
@@ -24,7 +25,7 @@ PAPER_TESTS = {
 }
 """By the digest of their content: the paper's test sets, and the tables that it scores on them."""
 TABLE_6_ROWS = {"pretrained": "pretrained", "pretrained v-transformer": "v-transformer"}
-PAPER_NOTE = "The paper's figures are for its big models beside a big one, and else for its base models."
+PAPER_NOTE = "The paper's figures are for its base models, except beside a big one."
 CHAT_SYSTEMS = 4
 CHAT_DIALOGUES = 300
 
@@ -36,10 +37,10 @@ class System:
     kind: str
     """As the tables of a study name it."""
     settings: dict[str, str]
-    scores: dict[str, Any]
-    """Of the first seed."""
-    runs: list[str] = field(default_factory=list)
-    translations: list[dict[str, list[str]]] = field(default_factory=list)
+    scores: list[dict[str, Any]]
+    """For each seed, as are the rest."""
+    runs: list[str]
+    translations: list[dict[str, list[str]]]
 
 
 def differing(settings: Sequence[Mapping[str, str]]) -> list[str]:
@@ -59,7 +60,9 @@ class Comparison:
 
     def section(self) -> Section:
         title = PAPER_TESTS[self.digest][0] if self.digest in PAPER_TESTS else self.label
-        counts = f"{len(in_file_order(self.dialogues)):,} utterances in {len(self.dialogues):,} dialogues."
+        counts = f"{len(in_file_order(self.dialogues)):,} " + (
+            "sentences." if self._is_sentences else f"utterances in {len(self.dialogues):,} dialogues."
+        )
         rows = _named(self.systems)
         ablations = [_named(family) for family in self._ablation_families()]
         ablated = [system for family in ablations for system in family.values()]
@@ -68,28 +71,37 @@ class Comparison:
         parts = [] if is_table_3 else list(self._systems(shown))
         for family in ablations:
             scores = self._compare(family, "reference", ours=())["scores"]
-            text = systems_table(scores, self._paper(family, 3), difference=True)
+            text = systems_table(scores, self._paper(family, 3), self._metrics, difference=True)
             parts.append(Part("Ablations, with reference history", text))
         parts.append(Part("The runs behind each row", _runs_table(rows), folded=True))
         paper = PAPER_NOTE if self.digest in PAPER_TESTS else ""
-        return Section(title, f"{counts} {LEGEND} {paper} {self.note}", parts)
+        return Section(title, f"{counts} {paper} {self.note}", parts)
+
+    @property
+    def _is_sentences(self) -> bool:
+        return all(len(dialogue.turns) == 1 for dialogue in self.dialogues)
+
+    @property
+    def _metrics(self) -> list[str]:
+        """A study stores no TER for sentences."""
+        return ["bleu"] if self._is_sentences else ["bleu", "ter"]
 
     def _systems(self, rows: Mapping[str, System]) -> Iterator[Part]:
         ours = [name for name, system in rows.items() if system.kind in OUR_SYSTEMS]
         online = self._compare(rows, "online", ours=ours)["scores"]
-        yield Part(
-            "Systems, online", systems_table(online, self._paper(rows, 6)), plots.intervals(online, ours)
-        )
-        if all(len(dialogue.turns) == 1 for dialogue in self.dialogues):
+        title = "Systems" if self._is_sentences else "Systems, online"
+        text = systems_table(online, self._paper(rows, 6), self._metrics)
+        yield Part(title, text, plots.intervals(online, ours))
+        if self._is_sentences:
             return
         found = self._compare(rows, "reference", ours=ours, vectors=self.vectors)
         yield Part("Systems, with reference history", systems_table(found["scores"], self._paper(rows, 2)))
         if found["coherence"]:
             yield Part("Coherence", coherence_table(found["coherence"], self._paper(rows, 4)))
-        all_have_bleu = all("history_bleu" in s for row in rows.values() for s in row.scores.values())
+        all_have_bleu = all("history_bleu" in s for row in rows.values() for s in row.scores[0].values())
         hidden: dict[str, Any] = {} if all_have_bleu else {"history_bleu": {}}
         losses = (
-            history_table(d, {name: row.scores[d] | hidden for name, row in rows.items()}) for d in online
+            history_table(d, {name: row.scores[0][d] | hidden for name, row in rows.items()}) for d in online
         )
         yield Part(
             "Use of the history", "\n\n".join([*losses, "For the first seed. Loss is in nats a token."])
@@ -116,8 +128,18 @@ class Comparison:
                 yield [whole, *rest]
 
     def _compare(self, rows: Mapping[str, System], history: str, **options: Any) -> dict[str, Any]:
+        """TER is the stored one, with no interval: counting its edits again takes up to minutes a run."""
         lines = {name: [seed[history] for seed in system.translations] for name, system in rows.items()}
-        return compare(self.dialogues, lines, **options)
+        found = compare(self.dialogues, lines, with_ter=False, **options)
+        if "ter" in self._metrics:
+            for (direction, scores), (name, system) in product(found["scores"].items(), rows.items()):
+                seeds = [seed[direction] for seed in system.scores]
+                ters = [(s if history == "online" else s["reference_history"])["ter"] for s in seeds]
+                spread = stdev(ters) if len(ters) > 1 else None
+                ter = {"mean": fmean(ters), "spread": spread, "interval": (), "p": None}
+                scores["systems"][name]["ter"] = ter
+                scores["signatures"]["ter"] = seeds[0]["signatures"]["ter"]
+        return found
 
     def _paper(self, rows: Mapping[str, System], number: int) -> Figures:
         found: Figures = {}

@@ -12,13 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from dashboards.studies import Curve, TrialResult
 from dashboards.tables import ByDirection
 
+WIDTH_INCHES = 11
 COLOURS = [to_hex(f"C{number}") for number in range(10)]
 MAP_AXES = {"model.latent_size": "Latent size", "model.context_turns": "Context turns"}
 CURVES = {
     "train/loss": "Training loss",
     "dev/bleu": "Dev BLEU",
     "train/tokens_per_second": "Target tokens a second",
-    **{f"train/kl_{name}": f"KL of {name}" for name in ("role", "coherence", "consistency", "sentence")},
+    **{f"train/kl_{name}": f"KL of {name}" for name in ("sentence", "role", "coherence", "consistency")},
 }
 style = matplotlib.rc_context(
     {
@@ -69,7 +70,7 @@ def curves(runs: Sequence[Mapping[str, Curve]]) -> str:
                 panel.plot(*zip(*points, strict=True), "o-" if len(points) < 20 else "-", color=colour, ms=3)
         panel.set_xlim(left=0)
         panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        panel.set_yscale("log" if "/kl_" in metric else "linear")
+        panel.set_ylim(bottom=None if metric in ("train/loss", "dev/bleu") else 0)
         panel.grid()
     return _svg(figure)
 
@@ -80,7 +81,7 @@ def sweep_map(trials: Sequence[TrialResult]) -> str:
     points = sorted((trial.bleu or 0, *(int(trial.values[key]) for key in MAP_AXES)) for trial in trials)
     best = {(size, turns): bleu for bleu, size, turns in points}
     sizes, lengths = (sorted(set(values)) for values in zip(*best, strict=True))
-    figure = _figure(1 + 0.5 * len(lengths))
+    figure = _figure(1 + 0.7 * len(lengths), min(2 + 1.2 * len(sizes), WIDTH_INCHES))
     panel = figure.add_subplot()
     grid = [[best.get((size, turns), float("nan")) for size in sizes] for turns in lengths]
     panel.pcolormesh(list(map(str, sizes)), list(map(str, lengths)), grid, cmap="Blues", alpha=0.6)
@@ -94,8 +95,8 @@ def data_uri(kind: str, image: bytes) -> str:
     return f"data:image/{kind};base64,{b64encode(image).decode()}"
 
 
-def _figure(height_inches: float) -> Figure:
-    return Figure(figsize=(11, height_inches), layout="constrained")
+def _figure(height_inches: float, width_inches: float = WIDTH_INCHES) -> Figure:
+    return Figure(figsize=(width_inches, height_inches), layout="constrained")
 
 
 def _svg(figure: Figure) -> str:

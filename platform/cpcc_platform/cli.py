@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import pkgutil
 import signal
 import sys
@@ -13,7 +14,9 @@ from cpcc_platform import commands
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="cpcc", description="Train, tune and evaluate models that translate bilingual chats."
+        prog="cpcc",
+        description="Train, tune and evaluate models that translate bilingual chats.",
+        epilog="Start with `cpcc demo`. `cpcc COMMAND --help` gives a command's options.",
     )
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
@@ -23,15 +26,26 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
-    logging.basicConfig(format="%(message)s")
+    from cpcc_platform.storage import redact
+
+    class Redacting(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return redact(super().format(record))
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Redacting())
+    logging.basicConfig(handlers=[handler])
     for package in ("cpcc", "cpcc_platform"):
         logging.getLogger(package).setLevel(logging.INFO)
     # `ray job stop` sends SIGTERM, which should clean up as Ctrl-C does.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    if uri := vars(args).get("tracking_uri"):
+        # As a variable, it reaches all that records a run or looks up a registered model.
+        os.environ["MLFLOW_TRACKING_URI"] = uri
     try:
         args.run(args)
     except (CpccError, OSError) as error:
-        sys.exit(f"cpcc: {error}")
+        sys.exit(redact(f"cpcc: {error}"))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

@@ -28,6 +28,9 @@ DASHBOARD_HOME = Path(__file__).with_name("dashboard_home")
 _PACKAGES = [Path(package.__path__[0]) for package in (cpcc, cpcc_platform, dashboards)]
 # Ray reads a token once in each process, so all its private clusters share one.
 _PRIVATE_TOKEN = secrets.token_hex(32)
+# Ray trains on a thread, and glibc gives a thread's large tensors back to the kernel at once. On a CPU,
+# faulting them in again takes a fifth of a step.
+_WORKER_ENVIRONMENT = {"MALLOC_ARENA_MAX": "1"}
 
 
 @contextmanager
@@ -58,6 +61,11 @@ def connect() -> Iterator[None]:
 def is_loopback() -> bool:
     """Whether the whole cluster is on 127.0.0.1, and so on this machine."""
     return all(node["NodeManagerAddress"] == LOOPBACK for node in ray.nodes() if node["Alive"])
+
+
+def this_node() -> dict[str, str]:
+    """The `label_selector` that keeps a task or actor beside its caller."""
+    return {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
 
 
 def logical_cpus() -> int:
@@ -116,6 +124,7 @@ def _start() -> None:
         RAY_GCS_SERVER_PORT=str(port),
         # Without an address, Ray Train would ask whichever cluster it finds on this machine about its actors.
         RAY_ADDRESS=f"{LOOPBACK}:{port}",
+        **_WORKER_ENVIRONMENT,
     ):
         ray.init(
             "local",
@@ -131,7 +140,10 @@ def _join(address: str) -> None:
     try:
         ray.init(
             address,
-            runtime_env={"py_modules": [str(package) for package in _PACKAGES]},
+            runtime_env={
+                "py_modules": [str(package) for package in _PACKAGES],
+                "env_vars": _WORKER_ENVIRONMENT,
+            },
             logging_level=logging.ERROR,
             log_to_driver=False,
         )

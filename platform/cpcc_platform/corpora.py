@@ -57,3 +57,10 @@ PARALLEL_TEXT = {
     },
 }
 """The corpora of Appendix A, apart from CCMT: for each name, file stems and their ids in mtdata's index."""
+
+ARCHIVE_CHECKSUMS = {
+    "https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz": (
+        "c7a74e2ea01ac6c920123108627e35278d4ccb5701e15428ffa34de86fa3a9e5"
+    ),
+}
+"""As TensorFlow Datasets records them. mtdata's index has none."""

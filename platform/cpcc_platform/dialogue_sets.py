@@ -4,12 +4,10 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from cpcc.config import DataConfig
-from cpcc.data.dialogue_store import write_dialogues
+from cpcc.data.dialogue_store import stored_bytes
 from cpcc.data.dialogues import Dialogue, in_file_order
 from cpcc.data.readers import languages_of, read_dialogues
 from cpcc.errors import CpccError
@@ -44,9 +42,7 @@ def read_with_references(source: str) -> list[Dialogue]:
 def store(dialogues: Sequence[Dialogue], root: Location) -> Location:
     location = root / "dialogues" / f"{digest(list(dialogues))}.arrow"
     if not location.exists():
-        with TemporaryDirectory() as scratch:
-            write_dialogues(dialogues, Path(scratch, location.name))
-            location.write_bytes(Path(scratch, location.name).read_bytes())
+        location.write_bytes(stored_bytes(dialogues))
     return location
 
 

@@ -17,15 +17,17 @@ import langcodes
 import pooch
 
 from cpcc.errors import CpccError
-from cpcc_platform.corpora import DIALOGUES, PARALLEL_TEXT
+from cpcc_platform.corpora import ARCHIVE_CHECKSUMS, DIALOGUES, PARALLEL_TEXT
 
 logger = logging.getLogger(__name__)
+
+CHECKSUM_FILE = "checksums.txt"
 
 
 def download_corpora(names: Sequence[str], root: Path) -> None:
     """Puts each corpus in `root/NAME`. A rerun fetches only what is missing or damaged."""
     if any(name in PARALLEL_TEXT for name in names) and not find_spec("mtdata"):
-        raise CpccError("parallel text needs mtdata. Install it with: pip install 'cpcc[wmt]'")
+        raise CpccError("parallel text needs mtdata. Install it with: pip install 'mtdata>=0.5.1,<0.6'")
     # The log of pooch repeats ours, and advises programmers on `known_hash`.
     pooch.get_logger().setLevel(logging.WARNING)
     for name in names:
@@ -38,15 +40,16 @@ def download_corpora(names: Sequence[str], root: Path) -> None:
             from mtdata.index import INDEX
 
             for stem, dataset in PARALLEL_TEXT[name].items():
-                download_parallel(INDEX[DatasetId.parse(dataset)], root / name / stem, root / ".archives")
+                download_parallel(INDEX[DatasetId.parse(dataset)], root / name / stem, root)
         logger.info("%s is in %s", name, root / name)
 
 
-def download_parallel(entry: Any, stem: Path, archives: Path) -> None:
+def download_parallel(entry: Any, stem: Path, root: Path) -> None:
     """Writes an entry of mtdata's index as aligned files, such as `STEM.en.gz` and `STEM.de.gz`.
 
     mtdata only says where a corpus is and parses it: its own downloader carries on past a bad TLS
-    certificate, and its unpacking follows links.
+    certificate, and its unpacking follows links. An archive with no known checksum is taken on trust once,
+    and must match from then on.
     """
     from mtdata.parser import Parser
 
@@ -54,13 +57,13 @@ def download_parallel(entry: Any, stem: Path, archives: Path) -> None:
     sides = [stem.with_name(f"{stem.name}.{language}.gz") for language in languages]
     if all(side.exists() for side in sides):
         return
-    # The index holds no checksums, which leaves TLS to vouch for the bytes.
     url = re.sub(r"^http://(?=\w+\.statmt\.org/)", "https://", entry.url)
-    archive = archives / f"{entry.did}.{entry.ext}"
-    _fetch(url, archive, sha256=None)
-    logger.info("Unpacking %s, whose SHA-256 is %s", archive.name, pooch.file_hash(archive))
+    archive = root / ".archives" / f"{entry.did}.{entry.ext}"
+    known = (_recorded_checksums(root / CHECKSUM_FILE) | ARCHIVE_CHECKSUMS).get(url)
+    _fetch(url, archive, known)
+    logger.info("Unpacking %s", archive.name)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=archives) as scratch:
+    with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
         unfinished = [Path(scratch, side.name) for side in sides]
         try:
             files = _unpack(archive, entry.in_paths, Path(scratch))
@@ -69,9 +72,18 @@ def download_parallel(entry: Any, stem: Path, archives: Path) -> None:
             )
         except Exception as error:  # mtdata raises bare `Exception`s.
             raise CpccError(f"cannot unpack {archive}: {error}. Delete it if damaged, and rerun.") from None
+        if not known:
+            logger.warning("%s has no known checksum. Its own is now in %s.", url, root / CHECKSUM_FILE)
+            with (root / CHECKSUM_FILE).open("a", encoding="utf-8") as record:
+                record.write(f"{pooch.file_hash(archive)}  {url}\n")
         for file, side in zip(unfinished, sides, strict=True):
             shutil.move(file, side)
     archive.unlink()
+
+
+def _recorded_checksums(path: Path) -> dict[str, str]:
+    lines = path.read_text(encoding="utf-8") if path.exists() else ""
+    return {url: sha256 for sha256, url in re.findall(r"(\w{64})\s+(\S+)", lines)}
 
 
 def _fetch(url: str, path: Path, sha256: str | None) -> None:

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from cpcc.config import SearchConfig
+from cpcc.data.contrasts import Contrast
 from cpcc.data.dialogues import in_file_order
 from cpcc.decoding.translator import Translator
+from cpcc.evaluation.scores import METRICS
 from cpcc.evaluation.suite import Evaluation, evaluate
 from cpcc_platform import dialogue_sets
 from cpcc_platform.launch import in_task
@@ -23,7 +26,7 @@ from cpcc_platform.tracking import Tracking
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TABLE_TURNS = 500
 """Translations shown in MLflow."""
 
@@ -39,10 +42,18 @@ class Test:
     """Names the dialogues in MLflow, as `test` does in `test/en-de/bleu`."""
     search: SearchConfig
     history_bleu: bool = False
+    seen: tuple[int, ...] | None = None
+    """The turns that occur in training, where that is known."""
+    contrasts: tuple[Contrast, ...] = ()
+    metrics: tuple[str, ...] = METRICS
+
+    @property
+    def _options(self) -> tuple[Any, ...]:
+        return self.history_bleu, self.seen, self.contrasts, self.metrics
 
     @cached_property
     def location(self) -> Location:
-        inputs = (self.dialogues.name, self.search.model_dump(exclude={"batch_size"}), self.history_bleu)
+        inputs = (self.dialogues.name, self.search.model_dump(exclude={"batch_size"}), self._options)
         fingerprint = digest(FORMAT_VERSION, [model_fingerprint(model) for model in self.models], inputs)
         return self.root / "evaluations" / f"{run_of(self.models[0], self.root) or 'model'}-{fingerprint}"
 
@@ -65,7 +76,7 @@ class Test:
 
     def _evaluate(self) -> Evaluation:
         translator = Translator.load([model.fetch() for model in self.models], self.search)
-        return evaluate(translator, dialogue_sets.read(self.dialogues), self.history_bleu)
+        return evaluate(translator, dialogue_sets.read(self.dialogues), *self._options)
 
     def _store(self, evaluation: Evaluation) -> None:
         with TemporaryDirectory() as scratch:

@@ -1,6 +1,8 @@
 """Feeding a training worker from Ray Data. Its tasks import no PyTorch."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,21 +14,23 @@ from cpcc.data.feed import Feed
 from cpcc.data.rows import PairRows, Rows
 from cpcc_platform.storage import Location
 
-CHUNK_ROWS = 2048
-"""Rows in a block: enough to hide Ray's cost per block."""
+PAIR_CHUNK_ROWS, DIALOGUE_CHUNK_ROWS = 32768, 512
+"""Rows in a block: enough to hide Ray's cost per block, and quick to make. Dialogues are far slower."""
 BLOCK_BYTES = 2**21
 """About the smallest chunk, so that training starts on the first one."""
-CHUNKS_PER_TASK = 8
-TASKS_AT_ONCE = 2
+CHUNKS_PER_TASK = 4
+CORES_PER_TASK = 4
 
 
-def pair_rows(corpus: Location, directions: Sequence[str]) -> Rows:
+@lru_cache(maxsize=1)
+def pair_rows(corpus: Location, directions: tuple[str, ...]) -> Rows:
+    """Kept from task to task: opening a large corpus takes longer than a task's work."""
     return PairRows(Corpus(corpus.fetch()), directions)
 
 
-def stream(open_rows: Callable[[], Rows], feed: Feed, steps: range) -> Iterator[Arrays]:
+def stream(open_rows: Callable[[], Rows], chunk_rows: int, feed: Feed, steps: range) -> Iterator[Arrays]:
     """Blocks arrive in order, with a Ray Data row for each step."""
-    chunk_steps = max(1, CHUNK_ROWS // (len(feed.micro_batches) * feed.micro_batch_rows))
+    chunk_steps = max(1, chunk_rows // (len(feed.micro_batches) * feed.micro_batch_rows))
 
     def load(block: Arrays) -> Iterator[Arrays]:
         rows = open_rows()
@@ -39,5 +43,6 @@ def stream(open_rows: Callable[[], Rows], feed: Feed, steps: range) -> Iterator[
     dataset.context.execution_options.preserve_order = True
     dataset.context.target_max_block_size = BLOCK_BYTES
     # Trainers may hold every CPU, and feeding takes a small part of one, so it asks for none.
-    dataset = dataset.map_batches(load, num_cpus=0, compute=ray.data.TaskPoolStrategy(TASKS_AT_ONCE))
+    pool = ray.data.TaskPoolStrategy(max(2, (os.cpu_count() or 1) // CORES_PER_TASK // feed.workers))
+    dataset = dataset.map_batches(load, num_cpus=0, compute=pool)
     yield from dataset.iter_batches(batch_size=None)

@@ -27,6 +27,7 @@ from cpcc_platform.ports import LOOPBACK, LOOPBACK_AS_IPV6, free_port
 _PROGRAM = ["-m", "cpcc_platform.head"]
 _READY = "This command will now block forever"
 _STOP_SECONDS = 20
+_AGENT_PORTS = ("dashboard-agent-grpc", "metrics-export", "runtime-env-agent")
 
 
 def start_head(host: str | None) -> tuple[str, str]:
@@ -39,8 +40,8 @@ def start_head(host: str | None) -> tuple[str, str]:
     any_worker_port = ["--min-worker-port=0", "--max-worker-port=0"] if host == LOOPBACK else []
     _start(
         address,
+        host,
         "--head",
-        f"--node-ip-address={host}",
         f"--port={port}",
         f"--dashboard-host={host}",
         f"--dashboard-port={dashboard_port}",
@@ -67,7 +68,7 @@ def join(address: str, host: str | None) -> None:
         raise CpccError(f"--join {address}: no head answers. Give the HOST:PORT that it printed.") from None
     if host == LOOPBACK:
         raise CpccError(f"--join {address}: a head on loopback takes no other nodes. Start it with --host.")
-    _start(address, f"--address={address}", f"--node-ip-address={host}")
+    _start(address, host, f"--address={address}")
 
 
 def stop() -> bool:
@@ -89,18 +90,25 @@ def stop() -> bool:
     return True
 
 
-def _start(address: str, *flags: str) -> None:
+def _start(address: str, host: str, *flags: str) -> None:
+    # Left to choose their own ports, the agents have 15 s to start, which a busy machine can miss.
+    ports = [f"--{name}-port={free_port(host)}" for name in _AGENT_PORTS]
+    flags = ("--block", f"--num-cpus={logical_cpus()}", f"--node-ip-address={host}", *ports, *flags)
     environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
     # The dashboard has a home of its own, so it would not find the token unaided.
     environment.setdefault("RAY_AUTH_TOKEN_PATH", str(Path.home() / ".ray" / "auth_token"))
+    # PyTorch would offer other nodes whatever the host's name resolves to, which is often loopback.
+    for interface, addresses in psutil.net_if_addrs().items():
+        if any(own.address == host for own in addresses):
+            environment.setdefault("GLOO_SOCKET_IFNAME", interface)
     log = _state("log")
     with file_lock(_state("lock")):
         if _running():
             raise CpccError("A node is already running on this machine. `cpcc cluster stop` ends it.")
         with log.open("w") as output:
             node = subprocess.Popen(
-                [sys.executable, *_PROGRAM, "--block", f"--num-cpus={logical_cpus()}", *flags],
+                [sys.executable, *_PROGRAM, *flags],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -1,15 +1,19 @@
 """The two ways to run a plan's workers: as a Ray Train group, or alone in a Ray task."""
 
+import errno
 import logging
+import os
 import uuid
+from collections import Counter
 from collections.abc import Callable
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import ray
 import ray.train.torch
 import torch
 from ray.train.backend import Backend
+from ray.train.v2._internal.exceptions import WorkerGroupStartupTimeoutError
 from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
 from ray.train.v2.api.exceptions import TrainingFailedError
 
@@ -18,25 +22,53 @@ from cpcc.hardware import best_device
 from cpcc_platform import cluster, resources
 from cpcc_platform.mailbox import Mailbox
 from cpcc_platform.plans import Plan
+from cpcc_platform.storage import Location
 from cpcc_platform.worker import work
 
+log = logging.getLogger(__name__)
+
 MAX_RESTARTS = 3
+"""In a row, with no new checkpoint between them."""
 
 
 def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
-    """A worker that dies restarts the group. After an error that would only come again, it ends."""
+    """A worker that dies restarts the group, on the nodes that are left.
 
+    Ray Train's own restarts would wait for a lost node for ever, and repeat errors that can only come again.
+    """
+    wanted, on_gpus = resources.train_workers(asked, plan.settings), resources.cluster_gpus() > 0
+    failures: Counter[tuple[Location, ...]] = Counter()
+    while not mailbox.stopping():
+        workers = min(wanted, resources.most_workers(on_gpus)) or wanted
+        if workers < wanted:
+            log.warning("%s: the cluster now has room for %d of %d workers", plan.name, workers, wanted)
+        try:
+            return _fit(workers, on_gpus, plan, mailbox)
+        except TrainingFailedError as error:
+            if refusal := mailbox.refusal():
+                raise CpccError(refusal) from None
+            if isinstance(getattr(error, "controller_failure", None), WorkerGroupStartupTimeoutError):
+                log.info("%s: waiting for room for %d workers", plan.name, workers)
+                continue
+            progress = tuple((plan.location / "checkpoints").children())
+            failures[progress] += 1
+            if failures[progress] > MAX_RESTARTS:
+                raise CpccError(
+                    f"the workers of {plan.name} failed {MAX_RESTARTS + 1} times:\n{error}"
+                ) from None
+            cause = str(error).strip().splitlines()[-1][:200]
+            log.warning("%s: restarting from the last checkpoint, as a worker failed: %s", plan.name, cause)
+
+
+def _fit(workers: int, on_gpus: bool, plan: Plan, mailbox: Mailbox) -> None:
     def loop() -> None:
-        if mailbox.refusal():
-            return
         torch.set_num_threads(max(1, resources.cores() // ray.train.get_context().get_local_world_size()))
         try:
-            work(plan, mailbox.report, ray.train.torch.get_device())
+            _work(plan, mailbox, ray.train.torch.get_device())
         except CpccError as error:
             mailbox.refusal(str(error))
             raise  # Frees the other workers, who may be waiting for this one.
 
-    workers = resources.train_workers(asked, plan.settings)
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
     with TemporaryDirectory() as scratch:
         # Ray Train insists on storage that every node can write to, though our checkpoints live elsewhere.
@@ -45,22 +77,29 @@ def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
             ray.train.torch.TorchTrainer(
                 loop,
                 torch_config=_LoopbackConfig(scratch) if cluster.is_loopback() else None,
-                scaling_config=ScalingConfig(num_workers=workers, use_gpu=resources.cluster_gpus() > 0),
+                scaling_config=ScalingConfig(num_workers=workers, use_gpu=on_gpus),
                 run_config=RunConfig(  # type: ignore[arg-type]
                     name=uuid.uuid4().hex,
                     storage_path=storage.path,
                     storage_filesystem=storage.filesystem,
-                    failure_config=FailureConfig(max_failures=MAX_RESTARTS),
+                    failure_config=FailureConfig(controller_failure_limit=0, max_preemption_failures=0),
                 ),
             ).fit()
-        except TrainingFailedError as error:
-            raise CpccError(
-                mailbox.refusal() or f"the workers of {plan.name} failed {MAX_RESTARTS + 1} times:\n{error}"
-            ) from None
         finally:
             storage.remove()
-    if refusal := mailbox.refusal():
-        raise CpccError(refusal)
+
+
+def _work(plan: Plan, mailbox: Mailbox, device: torch.device) -> None:
+    try:
+        work(plan, mailbox.report, device, mailbox.wait_until_read)
+    except OSError as error:
+        # Copying a folder gathers its errors in one, which has their text but no number.
+        if os.strerror(errno.ENOSPC) not in str(error):
+            raise
+        raise CpccError(
+            f"{os.strerror(errno.ENOSPC)}. Make room under {plan.root} and {gettempdir()}, "
+            "and run the same command again."
+        ) from None
 
 
 def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
@@ -82,7 +121,7 @@ def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
 
 def alone(share: resources.Share, plan: Plan, mailbox: Mailbox) -> None:
     """Spares the start of a Ray Train group, which tells when many short runs follow each other."""
-    in_task(share, lambda: work(plan, mailbox.report, best_device()))
+    in_task(share, lambda: _work(plan, mailbox, best_device()))
 
 
 class _LoopbackConfig(ray.train.torch.TorchConfig):

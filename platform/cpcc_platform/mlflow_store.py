@@ -39,6 +39,10 @@ class Store:
         runs = self.client.search_runs([self.experiment_id], f"tags.`{KEY_TAG}` = '{self._tag(key)}'")
         return runs[0].info.run_id if runs else None
 
+    def is_unfinished(self, key: str) -> bool:
+        run_id = self.find(key)
+        return run_id is not None and self.client.get_run(run_id).info.status != "FINISHED"
+
     def metric_history(self, key: str, name: str) -> list[tuple[int, float]]:
         run_id = self.find(key)
         points = self.client.get_metric_history(run_id, name) if run_id else []

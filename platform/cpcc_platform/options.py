@@ -29,7 +29,12 @@ def positive(text: str) -> int:
 
 def add_root(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--root", help="the folder or URI where results go (default: CPCC_ROOT, or ~/cpcc-runs)"
+        "--root", help="the folder or URI of the results (default: CPCC_ROOT, or ~/cpcc-runs)"
+    )
+    parser.add_argument(
+        "--tracking-uri",
+        metavar="URI",
+        help="an MLflow server, for runs and models (default: MLFLOW_TRACKING_URI, or SQLite in the root)",
     )
 
 
@@ -47,15 +52,12 @@ def add_job_options(parser: argparse.ArgumentParser, workers: str) -> None:
     add_root(parser)
     add_set(parser)
     parser.add_argument("--workers", type=positive, metavar="N", help=workers)
-    parser.add_argument(
-        "--tracking-uri", metavar="URI", help="an MLflow server (default: SQLite in the root)"
-    )
     parser.epilog = f"Systems: {', '.join(SYSTEMS)}. The default is cpcc."
 
 
 def add_recipe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--recipe", help="small, paper, paper-big, demo or a YAML file (default: base, for a GPU)"
+        "--recipe", help="small, t5, paper, paper-big, demo or a YAML file (default: base, for a GPU)"
     )
 
 
@@ -83,7 +85,9 @@ def add_finetuning_options(parser: argparse.ArgumentParser) -> None:
         "--without", nargs="+", choices=[*LATENTS, "all"], help="latents to leave out (Table 3)"
     )
     parser.add_argument(
-        "--init", metavar="MODEL", help="a model folder or run to start from, in place of pretraining"
+        "--init",
+        metavar="MODEL",
+        help="a model folder, a run, or a Marian or T5 model from Hugging Face, in place of pretraining",
     )
 
 

@@ -3,19 +3,22 @@
 import logging
 from functools import partial
 
+from cpcc.data.contrasts import read_contrasts
 from cpcc.evaluation.suite import Evaluation
-from cpcc_platform import cluster, launch, registry, resources
+from cpcc.evaluation.summary import seen_turns
+from cpcc_platform import cluster, dialogue_sets, launch, registry, resources
 from cpcc_platform.evaluation import Test
 from cpcc_platform.plans import Plan
+from cpcc_platform.storage import Location
 from cpcc_platform.tracking import Tracking
 from cpcc_platform.training import run_plan
 
 log = logging.getLogger(__name__)
 
 
-def train_and_test(plan: Plan, workers: int | None, tracking_uri: str | None) -> Evaluation | None:
+def train_and_test(plan: Plan, workers: int | None) -> Evaluation | None:
     """Returns a fine-tuned model's results on the test dialogues, if there are any."""
-    tracking = Tracking(plan.root, tracking_uri)
+    tracking = Tracking(plan.root)
     with cluster.connect():
         resources.train_workers(workers, plan.settings)  # Refuses too many before any work is done.
         run_plan(plan, tracking, partial(launch.on_ray_train, workers))
@@ -27,5 +30,15 @@ def train_and_test(plan: Plan, workers: int | None, tracking_uri: str | None) ->
         if plan.config.direction:
             log.info("To score it, train the other direction too: cpcc evaluate MODEL FILE --inverse MODEL")
             return None
-        test = Test(plan.root, (plan.model,), plan.dialogues.test, "test", plan.config.search)
+        seen = seen_turns(dialogue_sets.read(plan.dialogues.test), dialogue_sets.read(plan.dialogues.train))
+        contrasts = read_contrasts(Location(str(plan.config.data.test)).fetch())
+        test = Test(
+            plan.root,
+            (plan.model,),
+            plan.dialogues.test,
+            "test",
+            plan.config.search,
+            seen=seen,
+            contrasts=contrasts,
+        )
         return test.run(resources.Share.of_cluster(1), tracking)

@@ -1,21 +1,26 @@
 """What a training run is to do. Planning checks the settings and every file, and starts no worker."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from cpcc.config import SIZES, Config, StageConfig
-from cpcc.data.dialogues import both_directions
+from cpcc.data.dialogues import both_directions, in_file_order
 from cpcc.data.parallel import find_parallel
+from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
-from cpcc_platform.dialogue_sets import Splits, store_splits
-from cpcc_platform.preparation import corpus_location
+from cpcc_platform import public_models
+from cpcc_platform.dialogue_sets import Splits, read, store_splits
+from cpcc_platform.preparation import corpus_location, local_text
 from cpcc_platform.runs import run_location
 from cpcc_platform.settings import flatten, override
 from cpcc_platform.storage import Location, digest
 
 FREE_ON_RESUME = {"init", "log_steps", "checkpoint_steps", "compile", "bfloat16", "micro_batch_tokens"}
+MAX_BYTE_SHARE = 0.2
+"""Fine-tuning can teach a public model a few new letters, but not a script."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def plan_pretraining(
         )
         return _plan("pretrain", config, root, name, inputs, splits.languages, dialogues=splits)
     languages = find_parallel(
-        config.data.parallel, config.data.languages or (splits and splits.languages)
+        local_text(config.data).parallel, config.data.languages or (splits and splits.languages)
     ).languages
     config = override(config, {"data.languages": languages})
     corpus = corpus_location(config.data, root)
@@ -83,9 +88,11 @@ def plan_finetuning(
     """
     splits = splits or store_splits(config.data, root)
     if config.finetune.init:
-        init = find_model(config.finetune.init, root)
+        init = _starting_model(config, splits, root)
         spec = load_spec(init.fetch())
         _check_languages(spec, splits, init)
+        if len(spec.directions) == 1 and not config.direction:
+            config = override(config, {"direction": spec.directions[0]})
         config = override(config, {"model": spec.model_dump(include={"size", "norm"})})
         origin, first_system = model_fingerprint(init), spec.system
     else:
@@ -156,6 +163,22 @@ def _plan(
 
 def _fingerprints(splits: Splits) -> dict[str, str]:
     return {"train": splits.train.name.removesuffix(".arrow"), "dev": splits.dev.name.removesuffix(".arrow")}
+
+
+def _starting_model(config: Config, splits: Splits, root: Location) -> Location:
+    name = os.path.expanduser(str(config.finetune.init))  # noqa: PTH111, since Path would mangle a URI
+    if not public_models.is_public(name):
+        return find_model(name, root)
+    stored = public_models.store(name, splits.languages, config.data.row_tokens, root)
+    vocabulary, turns = Vocabulary.load(stored.fetch()), in_file_order(read(splits.dev))
+    for language in splits.languages:
+        texts = [t.source if t.source_language == language else t.reference or "" for t in turns]
+        if (share := vocabulary.byte_share(texts, language)) > MAX_BYTE_SHARE:
+            raise CpccError(
+                f"{name} cannot write '{language}': {share:.0%} of the dev set's tokens in that language "
+                "are missing from its vocabulary; start from another model, or pretrain one"
+            )
+    return stored
 
 
 def _check_languages(spec: ModelSpec, splits: Splits, init: Location) -> None:

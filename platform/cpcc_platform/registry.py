@@ -47,7 +47,7 @@ def download(uri: str, root: Location) -> Location:
         raise CpccError(f"{uri}: write models:/NAME@ALIAS or models:/NAME/VERSION")
     name, alias, number = parts.groups()
     tracking = Tracking(root)
-    remedy = "`cpcc ui` lists the models. Name another registry with --root or MLFLOW_TRACKING_URI."
+    remedy = "`cpcc ui` lists the models. Name another registry with --root or --tracking-uri."
     if tracking.is_empty():
         raise CpccError(f"{uri}: nothing is registered under {root}. {remedy}")
     try:

@@ -20,35 +20,40 @@ from cpcc_platform.storage import Location, digest
 from cpcc_platform.study_plans import ABLATED_SYSTEM, ABLATIONS
 from cpcc_platform.tracking import Tracking
 from dashboards.report.comparisons import Comparison, System, differing
-from dashboards.report.page import Part, Section, curves_part, render, sweep_section
+from dashboards.report.page import Part, Section, curves_part, left_out_section, render, sweep_section
 from dashboards.report.plots import COLOURS, CURVES
 from dashboards.studies import TrialResult
 
 log = logging.getLogger(__name__)
 
 MAX_SYSTEMS = 16
-"""On one test set. Each costs seconds a seed, mostly for TER."""
+"""On one test set."""
 STAGES = {"finetune": "Fine-tuning", "pretrain": "Pretraining"}
 OUTCOMES = {"FINISHED": "finished", "KILLED": "stopped early"}
 KINDS = ["pretrained", *SYSTEMS, *ABLATIONS]
 
 Tested = list[tuple[Run, str]]
 """Runs, each with the label under which it logged a test."""
+LeftOut = dict[str, str]
+"""What the page does not show, and why."""
 
 
 def write_report(tracking: Tracking, output: Location) -> None:
     if output.is_published():
         raise CpccError(f"--output {output} is a folder; name a file, such as {output / 'report.html'}")
     if not tracking.is_empty() and not tracking.ensure():
-        raise CpccError("MLflow is unavailable. Check MLFLOW_TRACKING_URI, or unset it.")
-    runs = [] if tracking.is_empty() else _runs(tracking)
+        raise CpccError("MLflow is unavailable. Check --tracking-uri or MLFLOW_TRACKING_URI.")
+    left_out: LeftOut = {}
+    runs = [] if tracking.is_empty() else _runs(tracking, left_out)
     if not runs:
-        raise CpccError(f"{tracking.root} holds no tracked runs. Give the --root that the job had.")
+        raise CpccError(f"{tracking.root} holds no tracked runs. Give the job's --root or --tracking-uri.")
     store = tracking.store()
-    sections = [*_comparisons(runs, tracking.root), *_sweeps(runs, store)]
+    sections = [*_comparisons(runs, tracking.root, left_out), *_sweeps(runs, store)]
     if parts := list(_curves(runs, store)):
-        note = f"A plot shows first seeds, of the newest {len(COLOURS)} settings at most."
-        sections.append(Section("Training", f"{note} Loss and KL are in nats a token.", parts))
+        sections.append(Section("Training", "Loss and KL are in nats a token.", parts))
+    if left_out:
+        log.warning("The page ends with a list of %d things that it leaves out, and why", len(left_out))
+        sections.append(left_out_section(left_out))
     page = render(tracking.root.name, f"Tracked runs: {len(runs)}.", sections).encode()
     output.write_bytes(page)
     # No job can take this key, since a run's name may not start with a dot.
@@ -57,7 +62,7 @@ def write_report(tracking: Tracking, output: Location) -> None:
         run.log_artifacts(folder, "report")
 
 
-def _runs(tracking: Tracking) -> list[Run]:
+def _runs(tracking: Tracking, left_out: LeftOut) -> list[Run]:
     """Those that have a model, newest first. A server also holds the runs of other roots."""
     store = tracking.store()
     pages = [store.client.search_runs([store.experiment_id])]
@@ -65,7 +70,10 @@ def _runs(tracking: Tracking) -> list[Run]:
         pages.append(store.client.search_runs([store.experiment_id], page_token=pages[-1].token))
     runs = [run for page in pages for run in page if "model" in run.data.tags]
     inside = str(tracking.root / "_").removesuffix("_")
-    return [r for r in runs if not tracking.is_server or any(inside in tag for tag in r.data.tags.values())]
+    ours = [r for r in runs if not tracking.is_server or any(inside in tag for tag in r.data.tags.values())]
+    if others := len(runs) - len(ours):
+        left_out[f"{others} of the server's runs"] = "They belong to another root."
+    return ours
 
 
 def _settings(run: Run) -> dict[str, str]:
@@ -96,19 +104,44 @@ def _kind(run: Run) -> str:
     )
 
 
-def _comparisons(runs: Sequence[Run], root: Location) -> Iterator[Section]:
+def _results(run: Run, label: str) -> str:
+    """An evaluation's folder within the root, which may have moved since."""
+    return f"evaluations/{Path(run.data.tags[f'{label}/results']).name}"
+
+
+def _tests(runs: Sequence[Run], root: Location, left_out: LeftOut) -> dict[str, Tested]:
+    """By the digest of their dialogues."""
+    untracked = {f"evaluations/{folder.name}" for folder in (root / "evaluations").children()}
     tests: dict[str, Tested] = defaultdict(list)
     for run in runs:
-        for tag, value in run.data.tags.items():
-            if tag.endswith("/dialogues"):
-                tests[Path(value).stem].append((run, tag.removesuffix("/dialogues")))
+        tags = run.data.tags
+        labels = [tag.removesuffix("/dialogues") for tag in tags if tag.endswith("/dialogues")]
+        if not labels and tags["stage"] == "finetune" and MLFLOW_PARENT_RUN_ID not in tags:
+            left_out[run.info.run_name] = "The run has no test scores. cpcc evaluate adds them."
+        for label in labels:
+            results, name = _results(run, label), Path(tags[f"{label}/dialogues"]).stem
+            untracked.discard(results)
+            if missing := [
+                path for path in (results, f"dialogues/{name}.arrow") if not (root / path).exists()
+            ]:
+                left_out[results] = f"The root lacks {missing[0]}."
+            else:
+                tests[name].append((run, label))
+    why = "No tracked run records this test: it was deleted or replaced. cpcc evaluate tracks it again."
+    left_out |= dict.fromkeys(sorted(untracked), why)
+    return tests
+
+
+def _comparisons(runs: Sequence[Run], root: Location, left_out: LeftOut) -> Iterator[Section]:
     models = {run.data.tags["model"]: _settings(run) for run in runs}
+    tests = _tests(runs, root, left_out)
     for name, tested in sorted(tests.items(), key=lambda test: test[1][0][1] != "test"):
         log.info("Comparing the systems on %s (%s)", tested[0][1], name)
-        pools = _pools(tested, models)
-        systems = [
-            _system(dict(settings), seeds, root) for settings, seeds in list(pools.items())[:MAX_SYSTEMS]
-        ]
+        pools = list(_pools(tested, models, left_out).items())
+        for _, seeds in pools[MAX_SYSTEMS:]:
+            why = f"Only the {MAX_SYSTEMS} newest systems on a test set are compared."
+            left_out |= {_results(*seed): why for seed in seeds}
+        systems = [_system(dict(settings), seeds, root) for settings, seeds in pools[:MAX_SYSTEMS]]
         systems.sort(key=lambda system: KINDS.index(system.kind) if system.kind in KINDS else len(KINDS))
         notes = [f"These are the {MAX_SYSTEMS} newest of {len(pools)} systems."] * (len(pools) > MAX_SYSTEMS)
         dialogues, vectors = dialogue_sets.read(root / "dialogues" / f"{name}.arrow"), None
@@ -129,7 +162,9 @@ def _vectors(dialogues: Location) -> dict[str, WordVectors]:
     return train_vectors(dialogue_sets.read(dialogues))
 
 
-def _pools(tested: Tested, models: Mapping[str, object]) -> dict[frozenset[tuple[str, str]], Tested]:
+def _pools(
+    tested: Tested, models: Mapping[str, object], left_out: LeftOut
+) -> dict[frozenset[tuple[str, str]], Tested]:
     """The tests that share their settings, search and partner. Of equal seeds, the newest counts."""
     pools: dict[frozenset[tuple[str, str]], dict[int, tuple[Run, str]]] = defaultdict(dict)
     for run, label in tested:
@@ -137,19 +172,18 @@ def _pools(tested: Tested, models: Mapping[str, object]) -> dict[frozenset[tuple
         settings = _settings(run) | {f"test.{key}": str(value) for key, value in search.items()}
         if inverse := run.data.tags[f"{label}/inverse"]:
             settings["inverse"] = digest(models.get(inverse, inverse))[:6]
-        pools[frozenset(settings.items())].setdefault(_seed(run), (run, label))
+        kept = _results(*pools[frozenset(settings.items())].setdefault(_seed(run), (run, label)))
+        if kept != _results(run, label):
+            left_out[_results(run, label)] = f"{kept} has the same settings and seed."
     return {settings: [seeds[seed] for seed in sorted(seeds)] for settings, seeds in pools.items()}
 
 
 def _system(settings: dict[str, str], seeds: Tested, root: Location) -> System:
-    # Found by name, so that a root can be moved.
-    folders = [
-        (root / "evaluations" / Path(run.data.tags[f"{label}/results"]).name).fetch() for run, label in seeds
-    ]
+    folders = [(root / _results(*seed)).fetch() for seed in seeds]
     return System(
         _kind(seeds[0][0]),
         settings,
-        json.loads((folders[0] / "scores.json").read_bytes())["scores"],
+        [json.loads((folder / "scores.json").read_bytes())["scores"] for folder in folders],
         [run.info.run_name for run, _ in seeds],
         [{file.stem: file.read_text("utf-8").splitlines() for file in f.glob("*.txt")} for f in folders],
     )
@@ -206,4 +240,5 @@ def _curves(runs: Sequence[Run], store: Store) -> Iterator[Part]:
             for run in firsts
         }
         directions = sorted({way for run in firsts for way in run.data.tags["direction"].split()})
-        yield curves_part(f"{STAGES[stage]}, {' and '.join(directions)} (dev set {dev_set[:6]})", curves)
+        title = f"{STAGES[stage]}, {' and '.join(directions)} (dev set {dev_set.split('-')[-1][:6]})"
+        yield curves_part(title, curves, sum(map(len, pools.values())))

@@ -11,7 +11,12 @@ from cpcc.errors import CpccError
 
 
 def cluster_gpus() -> int:
-    return int(ray.cluster_resources().get("GPU", 0))
+    return most_workers(on_gpus=True)
+
+
+def most_workers(on_gpus: bool) -> int:
+    """What the nodes that are alive can hold, if nothing else runs."""
+    return int(ray.cluster_resources().get("GPU" if on_gpus else "CPU", 0))
 
 
 def cores() -> int:
@@ -25,7 +30,7 @@ def train_workers(asked: int | None, stage: StageConfig) -> int:
     Several CPU workers beat one with several threads, which all stall when anything else wants a core.
     """
     gpus = cluster_gpus()
-    most = gpus or int(ray.cluster_resources().get("CPU", 0))
+    most = most_workers(on_gpus=gpus > 0)
     if (asked or 1) > most:
         raise CpccError(f"--workers {asked or 1}: the cluster has only {most} {'GPUs' if gpus else 'CPUs'}")
     if stage.micro_batch_tokens:
@@ -43,7 +48,7 @@ class Share:
     @classmethod
     def of_cluster(cls, asked: int | None = None) -> "Share":
         """By default a job for each GPU or, with none, for each core. More jobs than GPUs share them."""
-        gpus, cpus = cluster_gpus(), int(ray.cluster_resources().get("CPU", 0))
+        gpus, cpus = cluster_gpus(), most_workers(on_gpus=False)
         nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())
         count = asked or gpus or min(cpus, cores() * nodes)
         if not 0 < count <= cpus:

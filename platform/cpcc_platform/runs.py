@@ -12,7 +12,7 @@ from cpcc_platform.storage import Location
 
 RUN_FILE = "run.json"
 FORMAT_VERSION = 1
-RESERVED_NAMES = ("corpora", "dialogues", "evaluations", "mlflow-artifacts", "mlflow.db")
+RESERVED_NAMES = ("corpora", "dialogues", "evaluations", "mlflow-artifacts", "mlflow.db", "public")
 
 
 def run_location(root: Location, name: str, identity: dict[str, Any]) -> Location:
@@ -30,6 +30,7 @@ def claim(location: Location, identity: dict[str, Any]) -> Iterator[None]:
     """Keeps other jobs out of the run, and records what it is."""
     with location.lock():
         _check_unchanged(location, identity)
+        location.tidy()
         run = {"format_version": FORMAT_VERSION, "identity": identity}
         (location / RUN_FILE).write_bytes(json.dumps(run, indent=2).encode())
         yield

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 DEFAULT_ROOT = "~/cpcc-runs"
 
 # A password may hold a bare slash, and a query may hold a signature.
-_USER = re.compile(r"(?<=://)(?:[^/\s]*:\S*|[^/\s]*)@")
-_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
+# A URI that was taken for a path has lost one of its two slashes.
+_USER = re.compile(r"(?<=://)(?:[^/\s]*:\S*|[^/\s]*)@|(?<=:/)[^/\s]*:\S*@")
+_QUERY = re.compile(r"(\w:/[^\s?]*)\?[^\s'\"]*")
 
 
 def redact(text: str) -> str:
@@ -133,6 +134,14 @@ class Location:
             with _scratch(Path(self.path)) as scratch:
                 Path(self.path).rename(scratch / "old")
 
+    def tidy(self) -> None:
+        """Deletes what killed writers left in this folder. Nothing else may be writing to it."""
+        for info in self._list(recursive=False):
+            if found := re.fullmatch(r"\.(.+)\.unfinished", info.base_name):
+                (self / found[1]).remove()
+            elif self.is_local and re.fullmatch(r"\..+\.[0-9a-f]{32}", info.base_name):
+                shutil.rmtree(info.path)
+
     def fetch(self) -> Path:
         """The file or folder on this node's disk, for reading only."""
         if not self.exists():
@@ -143,7 +152,8 @@ class Location:
 
         with locks.file_lock(self._cache.with_suffix(".lock")):
             version = self._version()
-            copy = self._cache / version / self.name
+            # A folder's name may say which languages a file in it holds.
+            copy = self._cache / version / PurePosixPath(self.path).parent.name / self.name
             if not copy.exists():
                 shutil.rmtree(self._cache, ignore_errors=True)
                 with _staged(copy) as staged:

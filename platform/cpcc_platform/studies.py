@@ -10,6 +10,7 @@ from typing import Any
 from cpcc.errors import CpccError
 from cpcc.evaluation.coherence import train_vectors
 from cpcc.evaluation.comparison import compare
+from cpcc.evaluation.scores import METRICS
 from cpcc.model.registry import LATENTS
 from cpcc_platform import dialogue_sets, launch
 from cpcc_platform.evaluation import Test
@@ -72,9 +73,10 @@ def _tests(experiment: Experiment) -> dict[str, Rows]:
         def test(pair: Pair) -> Test:
             assert dialogues
             models = tuple(plan.model for plan in pair)
-            return Test(
-                pair[0].root, models, dialogues, label, pair[0].config.search, history_bleu=label == "test"
-            )
+            # Table 6 has no TER, which takes minutes where a first-stage model repeats itself.
+            metrics = ("bleu", "chrf") if label == "sentences" else METRICS
+            root, search = pair[0].root, pair[0].config.search
+            return Test(root, models, dialogues, label, search, history_bleu=label == "test", metrics=metrics)
 
         return {row: [test(pair) for pair in seeds] for row, seeds in runs.items()} if dialogues else {}
 

@@ -30,15 +30,15 @@ class Sweep:
     def trials(self) -> int:
         return self.optuna_trials or len(corners(self.space))
 
-    def trial_name(self, trial_id: str) -> str:
-        return f"{self.location.name}-{trial_id}"
+    def trial_name(self, number: int) -> str:
+        return f"{self.location.name}-trial{number}"
 
-    def trial(self, trial_id: str, values: dict[str, Any]) -> Plan:
+    def trial(self, number: int, values: dict[str, Any]) -> Plan:
         """Needs only what is under the root, once the pretraining is done, so any node can call it."""
         base = self.bases[repr(before_finetuning(values))]
         assert base.init
         config = override(base.config, values | {"finetune.init": base.init.uri})
-        return plan_finetuning(config, base.root, self.trial_name(trial_id), base.dialogues)
+        return plan_finetuning(config, base.root, self.trial_name(number), base.dialogues)
 
 
 def plan_sweep(
@@ -46,7 +46,7 @@ def plan_sweep(
 ) -> Sweep:
     if optuna_trials:
         if not find_spec("optuna"):
-            raise CpccError("Optuna is not installed. In cpcc's folder, run: pip install '.[optuna]'")
+            raise CpccError("--optuna needs Optuna. Install it with: pip install 'optuna>=4'")
         validate_steps = min(config.finetune.validate_steps, max(1, config.finetune.steps // ASHA_RUNGS))
         config = override(config, {"finetune.validate_steps": validate_steps})
     bases = {}

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from cpcc_platform.locks import file_lock, repeating
+from cpcc_platform.settings import flatten
 from cpcc_platform.storage import DEFAULT_ROOT, Location, digest, redact
 
 if TYPE_CHECKING:
@@ -107,11 +108,18 @@ class Tracking:
 
         MLflow never changes a parameter, so a reopened run keeps its first values.
         """
-        self._post("open", key, name=name, tags=_flatten(tags), params=_flatten(params), parent=parent)
+        self._post("open", key, name=name, tags=_as_text(tags), params=_as_text(params), parent=parent)
 
     def close(self, key: str, status: Status) -> None:
         self._post("close", key, status=status, time_ms=_now_ms())
         self._deliver()
+
+    def finish(self, key: str) -> None:
+        """Closes a run whose work is done, in case its job died before it could."""
+        self._deliver()
+        with self._surviving_outage():
+            if not self.is_empty() and self.store().is_unfinished(key):
+                self.close(key, "FINISHED")
 
     def run_id(self, key: str) -> str | None:
         """MLflow's id for the run, or None if there is no such run or MLflow is down."""
@@ -171,7 +179,7 @@ class Run:
         self.tracking._post("log_metrics", self.key, metrics=values, step=int(step), time_ms=_now_ms())
 
     def set_tags(self, tags: Mapping[str, object]) -> None:
-        self.tracking._post("set_tags", self.key, tags=_flatten(tags))
+        self.tracking._post("set_tags", self.key, tags=_as_text(tags))
 
     def log_table(self, name: str, columns: Mapping[str, list[Any]]) -> None:
         """Stores the table as `name.json`, replacing any earlier one."""
@@ -183,14 +191,8 @@ class Run:
         self.tracking._post("log_artifacts", self.key, Path(folder), name=name)
 
 
-def _flatten(values: Mapping[str, object], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for name, value in values.items():
-        if isinstance(value, Mapping):
-            flat |= _flatten(value, f"{prefix}{name}.")
-        else:
-            flat[f"{prefix}{name}"] = redact(str(value))
-    return flat
+def _as_text(values: Mapping[str, object]) -> dict[str, str]:
+    return {name: redact(str(value)) for name, value in flatten(values).items()}
 
 
 def _now_ms() -> int:

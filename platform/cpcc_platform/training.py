@@ -16,7 +16,7 @@ from cpcc_platform.tracking import Run, Tracking
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.1
 
 Launch = Callable[[Plan, Mailbox], None]
 """One of the functions in `launch`, with its resources filled in."""
@@ -26,6 +26,7 @@ def run_plan(plan: Plan, tracking: Tracking, launch: Launch, stop: threading.Eve
     """Runs or resumes the plan, after its pretraining. Ctrl-C or `stop` checkpoints and interrupts it."""
     if plan.model.is_published():
         log.info("%s has already finished: %s", plan.name, plan.model)
+        tracking.finish(plan.name)
         return
     if plan.pretraining:
         run_plan(plan.pretraining, tracking, launch, stop)
@@ -59,19 +60,23 @@ def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:
 
 
 def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) -> None:
+    def record(step: int, metrics: dict[str, float]) -> None:
+        run.log_metrics(metrics, step)
+        display.show(step, metrics)
+
     mailbox = Mailbox()
     pool = ThreadPoolExecutor(1)
     launched = pool.submit(launch, plan, mailbox)
     pool.shutdown(wait=False)
     interrupted = done = False
-    with closing(ProgressDisplay(plan.name, plan.settings.steps, bar=stop is None)) as display:
+    display = ProgressDisplay(plan.name, plan.settings.steps, bar=stop is None)
+    with closing(mailbox), closing(display):
         while not done:
             try:
+                if interrupted or (stop and stop.is_set()):
+                    mailbox.stopping(True)
                 done = bool(wait([launched], POLL_SECONDS).done)
-                stopping = interrupted or bool(stop and stop.is_set())
-                for step, metrics in mailbox.collect(stopping):
-                    run.log_metrics(metrics, step)
-                    display.show(step, metrics)
+                mailbox.read(record)
             except KeyboardInterrupt:
                 if interrupted:
                     raise

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 
@@ -32,7 +33,9 @@ Report = Callable[[int, dict[str, float]], bool]
 """Takes a step's metrics from rank 0, and answers whether the run should checkpoint and stop."""
 
 
-def work(plan: Plan, report: Report, device: torch.device) -> None:
+def work(
+    plan: Plan, report: Report, device: torch.device, before_storing: Callable[[], None] = lambda: None
+) -> None:
     """Trains from the newest whole checkpoint, and publishes the best model at the end."""
     if not (plan.location / RUN_FILE).exists():
         raise CpccError(
@@ -44,31 +47,36 @@ def work(plan: Plan, report: Report, device: torch.device) -> None:
         training, open_rows = (
             _from_corpus(plan, plan.corpus) if plan.corpus else _from_dialogues(plan, report)
         )
-        host = _Host(open_rows, checkpoints, report)
+        chunk_rows = feeding.PAIR_CHUNK_ROWS if plan.corpus else feeding.DIALOGUE_CHUNK_ROWS
+        host = _Host(partial(feeding.stream, open_rows, chunk_rows), checkpoints, report, before_storing)
         if not train(training, host, device, plan.init.fetch() if plan.init else None, resume).finished:
             return
     if workers.rank() == 0:
         last = checkpoints.children()[-1].fetch()
         progress = checkpoint.load_progress(last)
         report(progress.step, progress.best | {"train/seconds": progress.seconds})
+        before_storing()
         with TemporaryDirectory() as scratch:
             plan.model.publish(shutil.copytree(last / checkpoint.BEST_MODEL, Path(scratch, "model")))
 
 
 @dataclass
 class _Host:
-    open_rows: Callable[[], Rows]
+    batches: Callable[[Feed, range], Iterator[Arrays]]
     checkpoints: Location
     send: Report
+    before_storing: Callable[[], None]
     stopping: bool = False
 
     def stream(self, feed: Feed, steps: range) -> Iterator[Arrays]:
-        return feeding.stream(self.open_rows, feed, steps)
+        return self.batches(feed, steps)
 
     def report(self, step: int, metrics: dict[str, float]) -> None:
         self.stopping = self.send(step, metrics)
 
     def keep(self, step: int, folder: Path) -> None:
+        self.before_storing()
+        self.checkpoints.tidy()
         newest = self.checkpoints / f"step-{step:09}"
         newest.publish(folder)
         stored = self.checkpoints.children()
@@ -85,19 +93,11 @@ def _newest_whole(checkpoints: Location) -> Path | None:
     return next(filter(checkpoint.is_whole, (c.fetch() for c in reversed(checkpoints.children()))), None)
 
 
-def _training(
-    plan: Plan, vocabulary: Vocabulary, dev: list[Dialogue], row_tokens: int, speakers: tuple[str, ...]
-) -> Training:
+def _training(plan: Plan, vocabulary: Vocabulary, dev: list[Dialogue], **described: Any) -> Training:
     model = plan.config.model.model_dump()
     if plan.stage == "pretrain":
         model |= {"system": plan.config.pretrain.system, "context_turns": 0}
-    spec = ModelSpec(
-        **model,
-        directions=plan.directions,
-        vocabulary_size=len(vocabulary),
-        row_tokens=row_tokens,
-        speakers=speakers,
-    )
+    spec = ModelSpec(**model, **described, directions=plan.directions, vocabulary_size=len(vocabulary))
     return Training(spec, vocabulary, plan.settings, dev, plan.config.search)
 
 
@@ -105,7 +105,7 @@ def _from_corpus(plan: Plan, location: Location) -> tuple[Training, Callable[[],
     corpus = Corpus(location.fetch())
     pairs, forward = corpus.dev_pairs(), "-".join(corpus.languages)
     dev = single_turns({d: pairs if d == forward else [(b, a) for a, b in pairs] for d in plan.directions})
-    training = _training(plan, corpus.vocabulary, dev, corpus.row_tokens, ())
+    training = _training(plan, corpus.vocabulary, dev, row_tokens=corpus.row_tokens)
     return training, partial(feeding.pair_rows, location, plan.directions)
 
 
@@ -113,7 +113,9 @@ def _from_dialogues(plan: Plan, report: Report) -> tuple[Training, Callable[[], 
     assert plan.dialogues
     config, dialogues = plan.config, dialogue_sets.read(plan.dialogues.train)
     if plan.init:
-        vocabulary, row_tokens = Vocabulary.load(plan.init.fetch()), load_spec(plan.init.fetch()).row_tokens
+        vocabulary = Vocabulary.load(plan.init.fetch())
+        described = load_spec(plan.init.fetch()).model_dump(include={"row_tokens", "variant"})
+        described["speakers"] = main_speakers(dialogues, config.model.max_roles)
     else:
         sentences = (
             normalize(text or "", language)
@@ -124,9 +126,8 @@ def _from_dialogues(plan: Plan, report: Report) -> tuple[Training, Callable[[], 
             )
         )
         vocabulary = Vocabulary.train(sentences, config.data.vocabulary_size, plan.dialogues.languages)
-        row_tokens = config.data.row_tokens
-    speakers = main_speakers(dialogues, config.model.max_roles) if plan.init else ()
-    training = _training(plan, vocabulary, dialogue_sets.read(plan.dialogues.dev), row_tokens, speakers)
+        described = {"row_tokens": config.data.row_tokens}
+    training = _training(plan, vocabulary, dialogue_sets.read(plan.dialogues.dev), **described)
     examples = Examples(training.spec, vocabulary, system_class(training.spec).contexts_for(training.spec))
     rows = DialogueRows(dialogues, examples, config.finetune.mirror or not plan.init, plan.settings.seed)
     if workers.rank() == 0:

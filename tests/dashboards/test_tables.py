@@ -29,7 +29,12 @@ def test_a_users_text_stays_text():
 def test_scores_come_with_their_signatures_and_what_was_left_out():
     signatures = {"bleu": "b|1", "chrf": "c|2", "ter": "t|3"}
     found = {"bleu": 1.234, "chrf": 2, "ter": 3, "utterances": 5, "unscored": 2, "signatures": signatures}
+    found["spans"] = {"share": 0.5, "reference": 1.0, "count": 4}
+    found["terms"] = {"share": None, "reference": None, "count": 0}
+    found["unseen"] = {"bleu": 0.5, "chrf": 1, "utterances": 3}
     printed = score_table({"en-de": found})
+    assert ["en-de", "Spans kept", "50.0%", "100.0%", "4"] in cells(printed)
+    assert ["en-de", "0.50", "1.00", "3"] in cells(printed)
     assert cells(printed)[1] == ["en-de", "1.23", "2.00", "3.00", "5 (2 more without a reference)"]
     assert "- chrF (en-de): `c|2`" in printed
 

@@ -77,7 +77,8 @@ def test_files_are_mixed(configure, tmp_path):
     assert 0.2 < np.mean([pair in TABLES for pair in pairs]) < 0.8
 
 
-def test_rows_come_in_the_order_asked_for_across_shards(configure, tmp_path):
+def test_rows_come_in_the_order_asked_for_across_shards(configure, tmp_path, monkeypatch):
+    monkeypatch.setattr("cpcc.data.corpus.MAPPED_SHARDS", 2)
     corpus = build(configure(TABLES, DOORS), tmp_path)
     rows = np.random.default_rng(0).integers(len(corpus), size=60)
     assert unpack(corpus, rows) == [pair for row in rows for pair in unpack(corpus, [row])]

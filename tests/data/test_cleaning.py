@@ -64,3 +64,8 @@ def test_a_pair_is_dropped_under_the_rule_it_breaks(pair, rule):
 
 def test_an_unlisted_language_may_use_any_script():
     assert broken_rule(("Hello", "ሰላም"), ("en", "am"), max_words=3) is None
+
+
+def test_latin_text_is_normalised_as_it_is_beside_other_characters():
+    for character in map(chr, range(0x300)):
+        assert f"{normalize(f'a{character}b', 'de')} 🙂" == normalize(f"a{character}b 🙂", "de")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from cpcc.data.dialogue_store import SCHEMA, VERSION_KEY, write_dialogues
+from cpcc.data.dialogue_store import SCHEMA, VERSION_KEY, stored_bytes
 from cpcc.data.dialogues import Dialogue, Turn
 from cpcc.data.readers import read_dialogues
 from cpcc.errors import CpccError
@@ -16,9 +16,8 @@ INTERLEAVED = [
 
 
 def test_dialogues_come_back_as_written(tmp_path):
-    write_dialogues(INTERLEAVED, tmp_path / "chats.arrow")
+    (tmp_path / "chats.arrow").write_bytes(stored_bytes(INTERLEAVED))
     assert read_dialogues(tmp_path / "chats.arrow") == INTERLEAVED
-    assert [path.name for path in tmp_path.iterdir()] == ["chats.arrow"]
 
 
 def test_the_first_version_still_opens():

@@ -7,9 +7,9 @@ import toys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpcc.data.corpus import Corpus
+from cpcc.data.corpus import MAPPED_SHARDS, Corpus
 from cpcc.data.dialogues import Dialogue, in_file_order
-from cpcc.data.feed import Feed
+from cpcc.data.feed import SCATTERED_ROWS, Feed, shuffled
 from cpcc.data.rows import DialogueRows, PairRows
 from cpcc.data.vocabulary import END
 
@@ -49,6 +49,17 @@ def test_each_epoch_holds_every_row_once_in_one_order_for_any_workers(count, upd
 def test_epochs_differ():
     order = global_order(Numbered(50), 10, 10, 1, range(10))
     assert order[:50] != order[50:]
+
+
+@pytest.mark.parametrize("count", [SCATTERED_ROWS + 1, 2 * 3 * 5 * 7 * 11 * 13 * 17])
+def test_a_large_corpus_is_read_whole_in_a_few_runs_that_span_it(count):
+    epochs = shuffled(np.arange(2 * count), count, seed=7).reshape(2, count)
+    assert (np.sort(epochs) == np.arange(count)).all()
+    assert (epochs[0] != epochs[1]).any()
+    for epoch in epochs:
+        assert (np.diff(np.sort(epoch[:2048])) > 1).sum() < MAPPED_SHARDS
+        # The two halves are the two directions, and even a small update needs both.
+        assert (abs((epoch[:3200] < count / 2).reshape(-1, 32).mean(1) - 0.5) < 0.3).all()
 
 
 def test_the_other_direction_is_the_same_row_with_its_sides_swapped():

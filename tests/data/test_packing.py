@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,3 +21,8 @@ def test_sentences_of_natural_lengths_fill_their_rows():
     source = random.lognormal(3.15, 0.55, 3000).clip(3, 100)
     lengths = np.stack([source, (source * random.normal(1, 0.15, 3000)).clip(3, 100)], 1).astype(int)
     assert lengths.sum() / (len(pack(lengths, (128, 128))) * 256) > 0.96
+
+
+def test_an_example_that_no_row_can_hold_is_an_error():
+    with pytest.raises(ValueError, match="longer than a row"):
+        pack(np.array([[3, 3], [3, 33]]), (32, 32))

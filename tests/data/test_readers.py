@@ -61,9 +61,9 @@ def test_bmelds_chinese_speakers_type_the_chinese(read):
     )
 
 
-def test_a_speaker_is_one_role_in_any_letter_case(read):
-    [dialogue] = read(HEADER + "1,Ann,en,de,Hi,\n1,ANN,en,de,Hi,\n")
-    assert [turn.speaker for turn in dialogue.turns] == ["Ann", "Ann"]
+def test_a_speaker_is_one_role_in_any_letter_case_or_width(read):
+    [dialogue] = read(HEADER + "1,Ann,en,de,Hi,\n1,ANN,en,de,Hi,\n1,Ａｎｎ,en,de,Hi,\n")
+    assert [turn.speaker for turn in dialogue.turns] == ["Ann"] * 3
 
 
 def test_a_file_named_as_json_is_never_taken_for_plain_lines(tmp_path):
@@ -162,3 +162,27 @@ def test_english_comes_first_in_a_pair_of_languages():
 def test_several_pairs_of_languages_are_refused():
     with pytest.raises(CpccError, match="have de-en, en-zh"):
         languages_of(pairs("en-zh", "de-en"))
+
+
+def test_msctd_is_read_from_its_three_files_with_the_languages_taking_turns(tmp_path):
+    english, german, index = (tmp_path / f"{name}_dev.txt" for name in ("english", "german", "image_index"))
+    english.write_text("Hi\nYes\nNo\n")
+    german.write_text("Hallo\nJa\nNein\n")
+    with pytest.raises(NotDialoguesError, match=r"image_index_dev\.txt in the same"):
+        read_dialogues(english)
+    index.write_text("[0, 1]\n[2]\n")
+    assert read_dialogues(english) == [
+        Dialogue("1", (Turn("en", "en", "de", "Hi", "Hallo", 0), Turn("de", "de", "en", "Ja", "Yes", 1))),
+        Dialogue("2", (Turn("en", "en", "de", "No", "Nein", 2),)),
+    ]
+    for path, text in ((index, "[0, 1]\n"), (german, "Hallo\nNein\n")):
+        before = path.read_text()
+        path.write_text(text)
+        with pytest.raises(CpccError, match="has 3 lines"):
+            read_dialogues(english)
+        path.write_text(before)
+
+
+def test_msctds_dev_set_has_its_dialogues(corpora):
+    dialogues = read_dialogues(corpora / "msctd-ende" / "english_dev.txt")
+    assert (len(dialogues), len(in_file_order(dialogues))) == (504, 5063)

@@ -13,7 +13,8 @@ CHINESE = "你好，我的订单在哪里？\n"
 
 @pytest.mark.parametrize("repeats", [1, 100])
 @pytest.mark.parametrize(
-    ("content", "legacy"), [(GERMAN, "cp1252"), (FRENCH, "cp1252"), (CHINESE, "gb18030")]
+    ("content", "legacy"),
+    [(GERMAN, "cp1252"), (FRENCH, "cp1252"), (FRENCH, "mac_roman"), (CHINESE, "gb18030")],
 )
 def test_common_encodings_give_the_same_text(tmp_path, content, legacy, repeats):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
@@ -38,6 +39,12 @@ def test_utf8_lines_come_back_unchanged(tmp_path_factory, lines):
 def test_only_a_line_feed_ends_a_line(tmp_path):
     (tmp_path / "file").write_bytes("a\rb\u2028c\x85d\r\n\r\n\nlast".encode())
     assert read_lines(tmp_path / "file") == ["a\rb\u2028c\x85d", "", "", "last"]
+
+
+def test_a_file_with_only_carriage_returns_is_not_taken_for_one_line(tmp_path):
+    (tmp_path / "file").write_bytes(b"Hello\rThanks\r")
+    with pytest.raises(CpccError, match="bare carriage return"):
+        read_lines(tmp_path / "file")
 
 
 def test_a_binary_file_is_refused(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpcc.data.dialogue_store import write_dialogues
+from cpcc.data.dialogue_store import stored_bytes
 from cpcc.data.dialogues import in_file_order
 from cpcc.data.readers import read_dialogues
 from cpcc.data.writers import with_translations
@@ -40,7 +40,7 @@ def test_the_output_reads_as_the_input_with_new_references(tmp_path_factory, nam
     path.write_text(FILES[name], encoding="utf-8")
     before = read_dialogues(path)
     if stored:
-        write_dialogues(before, path := path.with_suffix(".arrow"))
+        (path := path.with_suffix(".arrow")).write_bytes(stored_bytes(before))
     path.write_bytes(with_translations(path, translations))
     after = read_dialogues(path)
     assert [dialogue.id for dialogue in after] == [dialogue.id for dialogue in before]

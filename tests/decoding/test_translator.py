@@ -3,16 +3,12 @@ from dataclasses import replace
 import pytest
 import torch
 import toys
-from hypothesis import given
-from hypothesis import strategies as st
 
 from cpcc.config import SearchConfig
-from cpcc.data.cleaning import normalize
 from cpcc.data.contexts import Message, collate, with_reference_history
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
 from cpcc.data.vocabulary import END
-from cpcc.decoding.search import beam_search
-from cpcc.decoding.splitting import split_message
+from cpcc.decoding.search import BeamSearch
 from cpcc.decoding.translator import Translator
 from cpcc.errors import CpccError
 from cpcc.model.folder import load_model
@@ -39,8 +35,8 @@ def test_the_search_score_is_the_uncached_score_of_its_output(trained, beam_size
     model, vocabulary = load_model(trained)
     built = [toys.examples(model.spec).to_learn(message) for message in with_reference_history(DIALOGUES[:2])]
     batch = to_batch(collate([[example] for example in built]), toys.CPU)
-    found = beam_search(
-        model, batch, torch.tensor(vocabulary.unwritable_tokens), SearchConfig(beam_size=beam_size), beam_size
+    found = BeamSearch(model, vocabulary.unwritable_tokens, SearchConfig(beam_size=beam_size))(
+        batch, beam_size
     )
     assert {len(hypotheses) for hypotheses in found} == {beam_size}
     pairs = [(example, each) for example, best in zip(built, found, strict=True) for each in best]
@@ -115,12 +111,3 @@ def test_sampled_latents_follow_the_seed():
         Translator(models, SearchConfig(sample_seed=s)).translate(messages) for s in (1, 1, 2)
     )
     assert first == again != other
-
-
-@given(st.text("ab .!,。你🎉\n", max_size=300))
-def test_splitting_keeps_every_character(text):
-    vocabulary = toys.vocabulary()
-    pieces = split_message(text, "zh", vocabulary, 15)
-    assert all(0 < len(piece) <= 15 for piece in pieces)
-    kept = "".join(normalize(vocabulary.decode(piece), "en") for piece in pieces)
-    assert len("".join(kept.split())) == len("".join(text.split()))

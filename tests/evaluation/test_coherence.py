@@ -58,5 +58,5 @@ def test_trained_vectors_repeat_and_split_chinese_into_characters():
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim.models", None)
-    with pytest.raises(CpccError, match=r"pip install .*\[analysis\]"):
+    with pytest.raises(CpccError, match=r"pip install 'gensim"):
         train_vectors(DIALOGUES)

@@ -66,6 +66,12 @@ def test_the_command_prints_scores_and_coherence(files, capsys):
     assert found["mine"]["1"]["mean"] == pytest.approx(found["reference"]["1"]["mean"])
 
 
+@pytest.mark.parametrize(("name", "warned"), [("new", True), ("cpcc", False)])
+def test_the_command_says_when_it_tests_no_system(files, caplog, name, warned):
+    main(["compare", "chat.csv", "old=bad", f"{name}=good"])
+    assert ("--ours" in caplog.text) == warned
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

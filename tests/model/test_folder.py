@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 import toys
 
 from cpcc.data.contexts import Examples, Message
@@ -39,6 +40,18 @@ def test_a_truncated_checkpoint_is_noticed(name, tmp_path):
     assert checkpoint.is_whole(copy)
     (copy / name).write_bytes((STORED / name).read_bytes()[:-40])
     assert not checkpoint.is_whole(copy)
+
+
+@pytest.mark.parametrize("name", ["state.pt", "model/model.safetensors"])
+def test_a_pickle_in_a_checkpoint_runs_no_code(name, tmp_path):
+    class Code:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    copy = shutil.copytree(STORED, tmp_path / "copy")
+    torch.save(Code(), copy / name)
+    assert not checkpoint.is_whole(copy)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_model_from_a_later_version_is_refused(tmp_path):

@@ -62,10 +62,12 @@ def test_packed_and_unpacked_rows_give_the_same_loss_and_kl(system, changes, mon
 def test_cached_and_uncached_decoding_agree(system, changes):
     model = toys.random_model(system, **changes)
     batch = unpacked(model)
-    expected, memory, cache = logits(model, batch), model.encode(batch), None
+    expected, memory = logits(model, batch), model.encode(batch)
+    cache = model.start(memory, 1)
     previous = torch.cat([batch["language"], batch["target"]], 1).long()
     for position, targets in enumerate(batch["target"].T):
-        stepped, cache = model.step(previous[:, position, None], memory, cache)
+        cache.extend(1)
+        stepped = model.step(previous[:, position, None], memory, cache)
         torch.testing.assert_close(
             stepped[targets > 0, 0], expected[targets > 0, position], atol=1e-4, rtol=0
         )

@@ -1,6 +1,32 @@
+import os
+import shutil
+import subprocess
+import sys
 import uuid
 
 import pytest
+
+NAMESPACES = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    """Hands an `isolated` test to a second pytest, whose processes, mounts and addresses end with it."""
+    if not pyfuncitem.get_closest_marker("isolated"):
+        return None
+    if "CPCC_TEST_IS_ISOLATED" in os.environ:
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        return None
+    if not all(map(shutil.which, ["ip", "unshare"])) or subprocess.call([*NAMESPACES, "true"]):
+        pytest.skip("needs ip and Linux namespaces")
+    command = [sys.executable, "-m", "pytest", "--slow", f"--basetemp={pyfuncitem.funcargs['tmp_path']}"]
+    # The shell stays as the first process, which must reap orphans.
+    inner = subprocess.run(
+        [*NAMESPACES, "sh", "-c", '"$@"; exit', "sh", *command, pyfuncitem.nodeid],
+        cwd=pyfuncitem.config.rootpath,
+        env=os.environ | {"CPCC_TEST_IS_ISOLATED": "1"},
+    )
+    assert inner.returncode == 0
+    return True
 
 
 @pytest.fixture(scope="session")

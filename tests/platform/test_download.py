@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import shutil
 import tarfile
 import threading
 import zipfile
@@ -72,7 +73,7 @@ def test_the_checksums_are_those_of_the_public_corpora(corpora):
 def test_a_missing_extra_is_named_before_anything_is_fetched(server, tmp_path, monkeypatch):
     monkeypatch.setattr(download, "find_spec", lambda name: None)
     monkeypatch.setitem(download.PARALLEL_TEXT, "newstest2019", {})
-    with pytest.raises(SystemExit, match=r"pip install 'cpcc\[wmt\]'"):
+    with pytest.raises(SystemExit, match=r"pip install 'mtdata"):
         main(["download", "bmeld", "newstest2019", "--to", str(tmp_path)])
     assert server.requests == []
 
@@ -85,8 +86,10 @@ def fetch(server, tmp_path):
     def fetch(name, content, **layout):
         server.files[f"/{name}"] = content
         entry = entries.Entry("Local-corpus-1-deu-eng", f"{server.url}/{name}", **layout)
-        download.download_parallel(entry, tmp_path / "text" / "corpus", tmp_path / "archives")
-        return {path: gzip.decompress(data).decode() for path, data in files_in(tmp_path).items()}
+        download.download_parallel(entry, tmp_path / "text" / "corpus", tmp_path)
+        files = files_in(tmp_path)
+        assert files.pop("checksums.txt").decode() == f"{hashlib.sha256(content).hexdigest()}  {entry.url}\n"
+        return {path: gzip.decompress(data).decode() for path, data in files.items()}
 
     return fetch
 
@@ -122,6 +125,20 @@ def test_a_table_becomes_aligned_files_and_is_fetched_once(fetch, server):
     table = gzip.compress(b"1.1\tJa\rwohl\tYes\n1.0\tNein\tNo\n")
     assert fetch("a.tsv.gz", table, cols=(1, 2)) == fetch("a.tsv.gz", table, cols=(1, 2)) == ALIGNED
     assert len(server.requests) == 1
+
+
+def test_an_archive_that_changed_since_it_was_first_fetched_is_refused(fetch, tmp_path):
+    fetch("a.tsv.gz", gzip.compress(b"Ja\tYes\n"))
+    shutil.rmtree(tmp_path / "text")
+    with pytest.raises(CpccError, match="does not have the SHA-256"):
+        fetch("a.tsv.gz", gzip.compress(b"Ja\tNo\n"))
+    assert list(files_in(tmp_path)) == ["checksums.txt"]
+
+
+def test_a_published_checksum_holds_from_the_first_fetch(fetch, server, monkeypatch):
+    monkeypatch.setitem(download.ARCHIVE_CHECKSUMS, f"{server.url}/a.tsv.gz", "0" * 64)
+    with pytest.raises(CpccError, match="does not have the SHA-256"):
+        fetch("a.tsv.gz", gzip.compress(b"Ja\tYes\n"))
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a.tgz", tarred), ("a.zip", zipped)])

@@ -8,6 +8,7 @@ import torch
 import yaml
 
 from cpcc.data import sample
+from cpcc.spec import load_spec
 from cpcc.training import checkpoint
 from cpcc_platform import cli, options
 from cpcc_platform.storage import Location
@@ -78,6 +79,30 @@ def test_a_run_resumes_past_a_truncated_checkpoint_to_the_same_weights(space):
     torch.testing.assert_close(space.weights("again"), space.weights("two"), atol=0, rtol=0)
 
 
+def test_a_run_resumed_on_fewer_workers_goes_on_with_the_same_examples(space):
+    run = shutil.copytree(space.root / "two", space.root / "fewer")
+    shutil.rmtree(run / "model")
+    shutil.rmtree(run / "checkpoints" / "step-000000004")
+    space.job("finetune", "--name", "fewer", "--init", "base", "--workers", 1)
+    resumed, unbroken = (space.tracking.metric_history(name, "train/loss") for name in ("fewer", "two"))
+    assert dict(resumed) == pytest.approx(dict(unbroken[2:]), rel=1e-5)
+    torch.testing.assert_close(space.weights("fewer"), space.weights("two"), atol=5e-4, rtol=0)
+
+
+@pytest.mark.slow
+def test_a_model_for_each_direction_trains_and_scores_with_its_inverse(space, capsys):
+    for direction in ("en-de", "de-en"):
+        space.job("finetune", "--name", direction, "--direction", direction, "--workers", 1)
+        assert load_spec(space.root / direction / "model").directions == (direction,)
+        scored = {"dev/en-de/bleu", "dev/de-en/bleu"} & set(space.tracked(direction).data.metrics)
+        assert scored == {f"dev/{direction}/bleu"}
+    with pytest.raises(SystemExit, match="--inverse"):
+        space.cpcc("evaluate", "en-de", space.data["test"])
+    capsys.readouterr()
+    space.cpcc("evaluate", "en-de", space.data["test"], "--inverse", "de-en", "--json")
+    assert set(json.loads(capsys.readouterr().out)) == {"en-de", "de-en"}
+
+
 def test_the_run_is_tracked_and_linked_to_its_pretraining(space):
     run = space.tracked("two")
     assert run.info.status == "FINISHED"
@@ -138,6 +163,7 @@ def test_a_sweep_survives_a_failed_trial_and_writes_the_best_config(space):
         0.02: "FINISHED",
         1e30: "FAILED",
     }
+    assert "no longer finite" in (space.root / "grid" / "results.md").read_text()
     best = cli.build_parser().parse_args(["finetune", "--recipe", str(space.root / "grid" / "best.yaml")])
     chosen = trials[options.config_from(best).finetune.learning_rate]
     assert chosen.data.metrics["best/bleu"] == max(
@@ -175,7 +201,7 @@ def test_a_study_shares_its_pretraining_and_skips_what_is_finished(space, capsys
         name: len(result["bleu"]["seeds"]) for name, result in found["online"]["de-en"]["systems"].items()
     }
     assert seeds == {"pretrained": 1, "transformer": 2, "cpcc": 2}
-    assert len(list(space.root.glob("pretrain-*"))) == 1
+    assert len(list(space.root.glob("pretrain-*-en-de-*"))) == 1
     assert "Coherence (Table 4)" in page and (folder / "kl-1.png").exists()
 
     written = {path: path.stat().st_mtime_ns for path in space.root.glob("*/*/*.*") if "seed" in str(path)}

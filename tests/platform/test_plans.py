@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -6,7 +7,7 @@ from cpcc.config import Config
 from cpcc.data import sample
 from cpcc.errors import CpccError
 from cpcc_platform import dialogue_sets, settings
-from cpcc_platform.plans import plan_finetuning
+from cpcc_platform.plans import plan_finetuning, plan_pretraining
 from cpcc_platform.runs import claim
 from cpcc_platform.storage import Location
 
@@ -42,15 +43,33 @@ def test_a_name_that_was_used_differently_is_refused_with_the_difference(plan):
         plan("mine", **{"data.train": str(FILES.train)})
 
 
+@pytest.mark.parametrize("change", ["text", "vocabulary"])
+def test_a_name_is_refused_for_another_corpus_or_vocabulary(tmp_path, change):
+    text = Path(shutil.copy(FILES.parallel, tmp_path))
+
+    def plan(size):
+        config = settings.build(Config, {"data.parallel": str(text), "data.vocabulary_size": size})
+        return plan_pretraining(config, Location(tmp_path), "mine")
+
+    first = plan(500)
+    with claim(first.location, first.identity):
+        pass
+    if change == "text":
+        text.write_bytes(text.read_bytes() + b"Yes\tJa\n")
+    with pytest.raises(CpccError, match=r"data\.corpus: \S+ -> \S+"):
+        plan(600 if change == "vocabulary" else 500)
+
+
 def test_dialogues_are_held_out_when_there_is_no_dev_set(plan):
     splits = plan(**{"data.dev": None}).dialogues
     train, dev = ({d.id for d in dialogue_sets.read(location)} for location in (splits.train, splits.dev))
     assert (len(train), len(dev), train & dev) == (38, 2, set())
 
 
-def test_test_dialogues_that_occur_in_training_bring_a_warning(plan, caplog):
-    plan(**{"data.test": str(FILES.dev)})
-    assert "40 of 40 test dialogues also occur in training" in caplog.text
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_dialogues_that_occur_in_training_bring_a_warning(plan, caplog, split):
+    plan(**{f"data.{split}": str(FILES.dev)})
+    assert f"40 of 40 {split} dialogues also occur in training" in caplog.text
 
 
 @pytest.mark.parametrize(

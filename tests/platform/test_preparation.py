@@ -46,6 +46,14 @@ def test_a_finished_corpus_is_reported_and_not_prepared_again(tmp_path, caplog):
     assert (prepare(data, root) / "untouched").exists()
 
 
+def test_text_at_a_uri_gives_the_corpus_that_it_gives_on_a_disk(tmp_path, s3_root):
+    data = tables(tmp_path, 100)
+    (s3_root / "text" / "en-de" / "a.tsv").write_bytes((tmp_path / "tables.en-de.tsv").read_bytes())
+    for source in (s3_root / "text", s3_root / "text" / "en-de" / "a.tsv"):
+        corpus = prepare(data.model_copy(update={"parallel": (source.uri,)}), s3_root)
+        assert corpus == corpus_location(data, s3_root) and Corpus(corpus.fetch()).counts["kept"] == 95
+
+
 def test_a_killed_preparation_does_not_look_finished(tmp_path):
     data, root = tables(tmp_path, 100), Location(tmp_path / "root")
     command = [sys.executable, "-c", KILLED_AFTER_THE_SHARDS, data.model_dump_json(), str(root)]

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import socket
@@ -13,7 +14,7 @@ from mlflow import MlflowException
 import cpcc
 from cpcc.config import Config
 from cpcc.errors import CpccError
-from cpcc_platform import registry, serving
+from cpcc_platform import cli, registry, serving
 from cpcc_platform.plans import Plan, find_model, model_fingerprint
 from cpcc_platform.storage import Location
 from cpcc_platform.tracking import Tracking
@@ -81,6 +82,13 @@ def test_a_registry_name_gives_the_model_folder_and_no_code(tracking, trained):
     for name, complaint in {"models:/other@best": "lists the models", "models:/other": "NAME@ALIAS"}.items():
         with pytest.raises(CpccError, match=complaint):
             find_model(name, tracking.root)
+
+
+def test_the_tracking_uri_flag_names_the_registry(tracking, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/overruled.db")
+    monkeypatch.setattr("sys.stdin", io.StringIO("en: Hello\n"))
+    cli.main(["chat", "models:/cpcc-en-de-real@best", f"--root={tmp_path}", f"--tracking-uri={tracking.uri}"])
+    assert capsys.readouterr().out.count("\n") == 1
 
 
 def test_mlflow_alone_loads_the_model_with_the_code_that_it_carries(tracking, trained, tmp_path, monkeypatch):

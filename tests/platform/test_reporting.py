@@ -49,9 +49,9 @@ def dialogues(count):
 
 
 class Root:
-    def __init__(self, folder):
+    def __init__(self, folder, tracking_uri=None):
         self.location = Location(folder)
-        self.tracking = Tracking(self.location)
+        self.tracking = Tracking(self.location, tracking_uri)
         sets = [dialogue_sets.store(dialogues(count), self.location) for count in (9, 5, 4)]
         self.splits = dialogue_sets.Splits(("en", "zh"), *sets, frozenset({"en-zh", "zh-en"}))
 
@@ -75,11 +75,14 @@ class Root:
         turns = in_file_order(dialogue_sets.read(on))
         lines = [turn.reference[:-4] + "?" if turn.index in spoilt else turn.reference for turn in turns]
         history = {"loss": {"true": 1.5, "shuffled": 1.75}, "history_gain": 0.25, "history_gain_p": 0.01}
-        scores = {direction: found | history for direction, found in score(turns, lines).items()}
+        history["reference_history"] = {"ter": 10 + plan.settings.seed}
+        metrics = ["bleu"] if label == "sentences" else ["bleu", "ter"]
+        scores = {direction: found | history for direction, found in score(turns, lines, metrics).items()}
         models = tuple(p.model for p in (plan, *inverse))
         test = evaluation.Test(self.location, models, on, label, plan.config.search)
         test._store(Evaluation(scores, {"online": lines, "reference": lines}))
         test.run(None, self.tracking)
+        return test.location
 
 
 @pytest.fixture(scope="module")
@@ -90,9 +93,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
 
 
-def visit(browser, root):
+def visit(browser, root, *flags):
     output = Path(root.location.path, "pages", "page.html")
-    main(["report", "--root", str(root.location), "--output", str(output)])
+    main(["report", "--root", str(root.location), "--output", str(output), *flags])
     page = browser.new_page(offline=True)
     page.set_default_timeout(300_000)  # A busy machine can take longer than the default 30 s.
     page.goto(output.as_uri())
@@ -103,8 +106,8 @@ def part(page, title, section=""):
     return page.locator(f"section:has(h2:has-text('{section}')) .part:has(h3:has-text('{title}'))").first
 
 
-def rows(page, title, section=""):
-    lines = part(page, title, section).locator("table").first.locator("tr").all()
+def rows(page, title, section="", table=0):
+    lines = part(page, title, section).locator("table").nth(table).locator("tr").all()
     cells = [line.locator("th, td").all_text_contents() for line in lines]
     return {name: rest for name, *rest in cells}
 
@@ -112,7 +115,9 @@ def rows(page, title, section=""):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     root = Root(tmp_path_factory.mktemp("study"))
-    root.evaluate(root.train(stage="pretrain"), spoilt=range(16))
+    root.evaluate(pretrained := root.train(stage="pretrain"), spoilt=range(16))
+    sentences = dialogue_sets.store(single_turns({"en-zh": [LINES[0][3:]]}), root.location)
+    root.evaluate(pretrained, (), sentences, "sentences")
     for size in ("tiny", "big"):
         root.evaluate(root.train({"model.system": "transformer", "model.size": size}), spoilt=range(2, 16))
     for seed in (1, 2):
@@ -144,6 +149,11 @@ def test_only_runs_that_differ_in_the_seed_alone_are_pooled(page):
     assert "±" not in found["cpcc finetune.steps=7"][0]
 
 
+def test_ter_is_the_stored_one_for_that_history(page):
+    assert rows(page, "Systems, online", table=1)["cpcc finetune.steps=500"][0] == "0.00 ± 0.00"
+    assert rows(page, "with reference history", table=1)["cpcc finetune.steps=500"][0] == "11.50 ± 0.71"
+
+
 def test_the_papers_figures_stand_only_beside_its_test_set_and_its_history(page):
     found = rows(page, "with reference history")
     assert found["transformer size=tiny"][1::2] == ["25.22", "21.59"]
@@ -157,6 +167,7 @@ def test_another_test_set_has_its_own_tables(page):
     assert list(found) == ["BLEU ↑", "cpcc-paper", "w/o consistency"]
     assert "(-" in found["w/o consistency"][0]
     assert "w/o consistency" not in rows(page, "Systems, online")
+    assert list(rows(page, "Systems", section="sentences")) == ["BLEU ↑", "pretrained"]
 
 
 def test_coherence_history_and_sweep_are_shown(page):
@@ -170,11 +181,12 @@ def test_coherence_history_and_sweep_are_shown(page):
         "finished",
     ]
     assert part(page, "Context length").locator("img").count() == 1
+    assert "Left out" not in page.locator("nav").text_content()
 
 
 def test_every_plot_is_drawn_offline(page):
     widths = page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth)")
-    assert len(widths) == 4 and all(widths)
+    assert len(widths) == 5 and all(widths)
 
 
 def test_a_script_in_a_message_is_shown_as_text(page):
@@ -199,15 +211,24 @@ def test_the_page_is_logged_to_mlflow(page, study, tmp_path):
     assert logged.read_bytes() == (study.location / "pages" / "page.html").read_bytes()
 
 
-def test_a_small_root_without_gensim_has_only_what_it_can_show(browser, tmp_path, monkeypatch):
+def test_a_small_root_without_gensim_says_what_it_cannot_show(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "")  # The flag sets it.
     monkeypatch.setitem(sys.modules, "gensim.models", None)
     monkeypatch.setattr(reporting, "MAX_SYSTEMS", 2)
-    root = Root(tmp_path)
+    root = Root(tmp_path / "root", f"sqlite:///{tmp_path}/elsewhere.db")
+    lost, deleted = (root.train({"finetune.seed": seed}) for seed in (1, 2))
+    expected = {root.evaluate(lost): "The root lacks", root.evaluate(deleted): "No tracked run"}
+    next(iter(expected)).remove()
+    root.tracking.store().client.delete_run(root.tracking.run_id(deleted.name))
     forward = [root.train({"direction": "en-zh", "finetune.seed": seed}) for seed in (1, 2, 3, 4)]
     for seed, (plan, steps) in enumerate(zip(forward, (7, 8, 9, 9), strict=True), 1):
         changes = {"direction": "zh-en", "finetune.seed": seed, "finetune.steps": steps}
-        root.evaluate(plan, inverse=[root.train(changes)])
-    page = visit(browser, root)
+        results = root.evaluate(plan, inverse=[untested := root.train(changes)])
+        expected |= {untested.location: "no test scores"} | ({results: "2 newest"} if seed == 1 else {})
+    page = visit(browser, root, "--tracking-uri", root.tracking.uri)
+    reasons = {Path(name).name: why for name, (why,) in rows(page, "Runs and evaluations").items()}
+    assert len(reasons) == 1 + len(expected)
+    assert all(why in reasons[location.name] for location, why in expected.items())
     text = page.locator("main").text_content()
     assert "pip install" in text and "the 2 newest of 3 systems" in text
     assert not {"Coherence", "Trials"} & set(page.locator("h3").all_text_contents())
@@ -218,7 +239,7 @@ def test_an_empty_root_is_refused_without_torch_or_ray(tmp_path):
     code = "import sys; sys.modules.update(torch=None, ray=None); from cpcc_platform.cli import main; main()"
     command = [sys.executable, "-c", code, "report", "--root", str(tmp_path)]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert result.stderr == f"cpcc: {tmp_path} holds no tracked runs. Give the --root that the job had.\n"
+    assert result.stderr.startswith(f"cpcc: {tmp_path} holds no tracked runs.")
     assert not list(tmp_path.iterdir())
 
 

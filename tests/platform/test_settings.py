@@ -15,7 +15,7 @@ def config(*arguments):
 
 @pytest.mark.parametrize("recipe", [path.stem for path in settings.RECIPES.glob("*.yaml")])
 def test_every_recipe_loads(recipe):
-    assert config("--recipe", recipe, "--train", "x").pretrain != Config().pretrain
+    assert config("--recipe", recipe, "--train", "x").finetune != Config().finetune
 
 
 @pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])

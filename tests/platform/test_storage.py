@@ -9,6 +9,7 @@ import pytest
 
 from cpcc.errors import CpccError
 from cpcc_platform import locks
+from cpcc_platform.cli import main
 from cpcc_platform.storage import Location, redact, resolve_root
 
 
@@ -89,6 +90,12 @@ location.publish({str(folder({"a": "1"}))!r})
     model.publish(folder({"b": "2"}))
     assert contents(model.fetch()) == {"b": "2"}
 
+    folder({"a": "1"})
+    assert python(die_after_copying, root / "other").wait() == 9
+    root.tidy()
+    left = root.filesystem.get_file_info(pyarrow.fs.FileSelector(root.path))
+    assert [info.base_name for info in left] == ["model"]
+
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     file = Location(tmp_path / "file")
@@ -122,6 +129,8 @@ def test_a_lock_keeps_others_out_until_its_holder_dies(root, monkeypatch):
             "at https://token@host:5000/x and postgresql://u:p@db/y",
             "at https://host:5000/x and postgresql://db/y",
         ),
+        ("No such file: 's3:/key:secret@bucket/a?signature=secret'", "No such file: 's3:/bucket/a'"),
+        ("models:/cpcc@best", "models:/cpcc@best"),
         ("s3://bucket/me@work", "s3://bucket/me@work"),
         ("/data/what?.txt", "/data/what?.txt"),
     ],
@@ -135,6 +144,13 @@ def test_a_bad_uri_is_refused_without_its_password():
     with pytest.raises(CpccError, match="Cannot open nonsense://bucket/a") as refusal:
         location.exists()
     assert "hunter2" not in f"{refusal.value} {location} {[location]}"
+
+
+@pytest.mark.parametrize("command", [["stats"], ["finetune", "--recipe"], ["finetune", "--set"]])
+def test_a_uri_in_the_wrong_place_is_refused_without_its_password(command):
+    with pytest.raises(SystemExit, match="bucket/a") as refusal:
+        main([*command, "s3://user:hunter2@bucket/a"])
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_the_root_is_the_flag_then_the_variable_then_the_default(monkeypatch, tmp_path):

@@ -83,6 +83,14 @@ def test_a_run_records_how_it_ended(tracking, error, status):
     assert stored(tracking, status).info.status == status
 
 
+def test_a_run_whose_job_died_at_the_very_end_is_closed_later(tracking):
+    tracking.open("died", "died", {}, {}, None)
+    for key in ("died", "never tracked"):
+        tracking.finish(key)
+    assert stored(tracking, "died").info.status == "FINISHED"
+    assert tracking.run_id("never tracked") is None
+
+
 def test_a_run_nests_under_its_parent(tracking):
     with tracking.run("sweep", "sweep", {}, {}), tracking.run("trial", "trial", {}, {}, parent="sweep"):
         pass

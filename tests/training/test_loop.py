@@ -39,11 +39,19 @@ def test_the_best_validation_is_kept_and_patience_ends_the_run(tmp_path, monkeyp
     torch.testing.assert_close(best.state_dict(), weights(tmp_path / "2"), atol=0, rtol=0)
 
 
-def test_a_loss_that_is_not_finite_is_never_checkpointed(tmp_path):
-    with pytest.raises(CpccError, match="no longer finite"):
-        toys.run(tmp_path, learning_rate=1e30, checkpoint_steps=1)
-    for folder in tmp_path.iterdir():
-        assert all(weight.isfinite().all() for weight in weights(folder).values())
+def test_a_gradient_that_is_not_finite_leaves_the_last_good_checkpoint(tmp_path, monkeypatch):
+    step = torch.optim.AdamW.step
+
+    def spoiling(optimizer):
+        parameter = optimizer.param_groups[0]["params"][0]
+        if optimizer.state[parameter].get("step") == 2:
+            parameter.grad.fill_(torch.nan)
+        step(optimizer)
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", spoiling)
+    with pytest.raises(CpccError, match="no longer finite at step 3"):
+        toys.run(tmp_path, checkpoint_steps=1)
+    assert sorted(folder.name for folder in tmp_path.iterdir()) == ["1", "2"]
 
 
 def test_micro_batches_add_up_to_the_whole_update(tmp_path):

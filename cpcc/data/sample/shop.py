@@ -22,6 +22,8 @@ AGREEMENT = {
     "er": ("er", "sie", "es"),
     "ihn": ("ihn", "sie", "es"),
 }
+SETTLED_BY = {"formality": ("formal", 2), "pronoun": ("gender", 3), "term": ("synonym", 2)}
+"""For each ambiguity, the field of `Scene` that settles it, and how many values that takes."""
 ADDRESS = re.compile(r"\[(.+?)/(.+?)\]")
 
 Turns: TypeAlias = list[dict[str, Any]]
@@ -79,6 +81,12 @@ class Scene(NamedTuple):
         else:
             words, right = list(AGREEMENT["er" if "{er}" in line.template else "ihn"]), self.gender
         return {"kind": line.ambiguity, "right": words.pop(right), "wrong": words}
+
+    def contrasts(self, line: Line) -> list[str]:
+        """The line's German in the scenes that differ in what its English leaves open."""
+        field, count = SETTLED_BY[line.ambiguity or ""]
+        texts = (self._replace(**{field: value}).fill(line)["de"] for value in range(count))  # type: ignore[arg-type]
+        return [text for text in texts if text != self.fill(line)["de"]]
 
 
 def sentence_pairs() -> list[tuple[str, str]]:
@@ -166,6 +174,7 @@ def _stage(script: tuple[Line, ...], scene: Scene) -> Turns:
         )
         if line.speaker == "agent" and line.ambiguity:
             turns[-1]["needs_history"] = scene.choice(line)
+            turns[-1] |= {"phenomenon": line.ambiguity, "contrast": scene.contrasts(line)}
     return turns
 
 

@@ -19,13 +19,23 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--history-bleu", action="store_true", help="add BLEU with shuffled and empty history"
     )
+    # Not the jobs' `train`, which would name data to train the sample's model on.
+    parser.add_argument(
+        "--train",
+        dest="trained_on",
+        nargs="+",
+        metavar="FILE",
+        help="also score without the utterances of these dialogues",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     options.add_job_options(parser, "training workers, if the sample's model has to be trained first")
 
 
 def evaluate(args: argparse.Namespace) -> None:
     """Score a model on dialogues, online and with reference history, and measure its use of the history."""
+    from cpcc.data.contrasts import read_contrasts
     from cpcc.data.dialogues import in_file_order
+    from cpcc.evaluation.summary import seen_turns
     from cpcc.spec import check_directions, load_spec
     from cpcc_platform import dialogue_sets, plans
     from cpcc_platform.storage import Location, digest, resolve_root
@@ -35,6 +45,9 @@ def evaluate(args: argparse.Namespace) -> None:
         raise CpccError("give the dialogues to score the model on: cpcc evaluate MODEL FILE")
     file = args.file or str(config.data.test)
     dialogues = dialogue_sets.read_with_references(file)
+    contrasts = read_contrasts(Location(file).fetch())
+    train = args.trained_on or (() if args.model else config.data.train)
+    seen = seen_turns(dialogues, [d for path in train for d in dialogue_sets.read(path)]) if train else None
     plan = None if args.model else plans.plan_finetuning(config, root)
     models = [plans.find_model(name, root) for name in (args.model, args.inverse) if name]
     if models:
@@ -49,13 +62,15 @@ def evaluate(args: argparse.Namespace) -> None:
 
     with cluster.connect():
         if plan:
-            pipeline.train_and_test(plan, args.workers, args.tracking_uri)
+            pipeline.train_and_test(plan, args.workers)
             models = [plan.model]
         stored = dialogue_sets.store(dialogues, root)
         # Equal labels in MLflow mean equal tests.
-        label = f"{PurePath(Location(file).name).stem}-{digest(stored.name, config.search)[:6]}"
-        test = Test(root, tuple(models), stored, label, config.search, args.history_bleu)
-        scores = test.run(Share.of_cluster(1), Tracking(root, args.tracking_uri)).scores
+        label = (
+            f"{PurePath(Location(file).name).stem}-{digest(stored.name, config.search, seen, contrasts)[:6]}"
+        )
+        test = Test(root, tuple(models), stored, label, config.search, args.history_bleu, seen, contrasts)
+        scores = test.run(Share.of_cluster(1), Tracking(root)).scores
     print(
         json.dumps(scores, indent=2)
         if args.json

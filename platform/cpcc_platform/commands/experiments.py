@@ -59,7 +59,7 @@ def sweep(args: argparse.Namespace) -> None:
 
     with cluster.connect():
         share = resources.Share.of_cluster(args.workers)
-        print(sweeps.run_sweep(plan, share, tracking.Tracking(root, args.tracking_uri)))
+        print(sweeps.run_sweep(plan, share, tracking.Tracking(root)))
     print(f"\nTo use the best: cpcc finetune --recipe {plan.location / 'best.yaml'}")
 
 
@@ -93,7 +93,7 @@ def reproduce(args: argparse.Namespace) -> None:
     from dashboards.studies import study_page
 
     with cluster.connect():
-        share, tracker = resources.Share.of_cluster(args.workers), tracking.Tracking(root, args.tracking_uri)
+        share, tracker = resources.Share.of_cluster(args.workers), tracking.Tracking(root)
         findings = [studies.run_study(experiments, share, tracker) for experiments in recipes]
     runs = [
         pair[0].name for experiments in recipes for e in experiments for s in e.systems.values() for pair in s

@@ -11,16 +11,26 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "hypotheses", type=Path, metavar="HYPOTHESES", help="a translation per line, in the order of FILE"
     )
+    parser.add_argument(
+        "--train",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="also score without the utterances of these dialogues",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
 def score(args: argparse.Namespace) -> None:
-    """Score any system's translations: BLEU, chrF and TER for each direction."""
+    """Score any system's translations: BLEU, chrF, TER, spans kept and term consistency."""
     from cpcc.data.dialogues import in_file_order
     from cpcc.data.readers import read_dialogues
-    from cpcc.evaluation import scores
+    from cpcc.evaluation.scores import read_hypotheses
+    from cpcc.evaluation.summary import seen_turns, summarise
     from dashboards.tables import score_table
 
-    turns = in_file_order(read_dialogues(args.file))
-    found = scores.score(turns, scores.read_hypotheses(args.hypotheses, turns))
+    dialogues = read_dialogues(args.file)
+    translations = read_hypotheses(args.hypotheses, in_file_order(dialogues))
+    seen = args.train and seen_turns(dialogues, [d for path in args.train for d in read_dialogues(path)])
+    found = summarise(dialogues, translations, seen)
     print(json.dumps(found, indent=2) if args.json else score_table(found))

@@ -46,7 +46,7 @@ def pretrain(args: argparse.Namespace) -> None:
     plan = plans.plan_pretraining(options.config_from(args), resolve_root(args.root), args.name)
     from cpcc_platform import pipeline
 
-    pipeline.train_and_test(plan, args.workers, args.tracking_uri)
+    pipeline.train_and_test(plan, args.workers)
     print(plan.model)
 
 
@@ -76,7 +76,7 @@ def _finetune(args: argparse.Namespace) -> Any:
     from cpcc_platform import pipeline
     from dashboards.evaluation import evaluation_tables
 
-    evaluation = pipeline.train_and_test(plan, args.workers, args.tracking_uri)
+    evaluation = pipeline.train_and_test(plan, args.workers)
     scores = evaluation.scores if evaluation else {}
     print(
         json.dumps(scores, indent=2)

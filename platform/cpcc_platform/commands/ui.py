@@ -1,22 +1,22 @@
+"""`cpcc ui`."""
+
 import argparse
 import os
 import sys
 
 from cpcc.errors import CpccError
+from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(commands, ui)
-    parser.add_argument(
-        "--root", help="the folder or URI of the results (default: CPCC_ROOT, or ~/cpcc-runs)"
-    )
+    options.add_root(add_command(commands, ui))
 
 
 def ui(args: argparse.Namespace) -> None:
     """Compare runs in MLflow's UI, served on loopback until Ctrl-C.
 
-    If MLFLOW_TRACKING_URI names a server, this prints the link to the runs there.
+    Given a tracking server, this prints the link to the runs there.
     """
     from cpcc_platform.ports import LOOPBACK, free_port
     from cpcc_platform.storage import redact, resolve_root
@@ -24,9 +24,9 @@ def ui(args: argparse.Namespace) -> None:
 
     tracking = Tracking(resolve_root(args.root))
     if tracking.is_empty():
-        raise CpccError(f"{tracking.root} holds no tracked runs. Give the --root that the job had.")
+        raise CpccError(f"{tracking.root} holds no tracked runs. Give the job's --root or --tracking-uri.")
     if not tracking.ensure():
-        raise CpccError("MLflow is unavailable. Check MLFLOW_TRACKING_URI, or unset it.")
+        raise CpccError("MLflow is unavailable. Check --tracking-uri or MLFLOW_TRACKING_URI.")
     page = f"#/experiments/{tracking.store().experiment_id}/runs?workflowType=machine_learning"
     if tracking.is_server:
         print(f"{redact(tracking.uri).rstrip('/')}/{page}")

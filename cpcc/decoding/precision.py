@@ -1,0 +1,111 @@
+"""A model's twin for searching, whose matrix products are cheaper: int8 on a CPU, bfloat16 on a GPU."""
+
+import copy
+from collections.abc import Callable
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from cpcc import hardware
+from cpcc.model.layers import ACTIVATIONS, Attention, FeedForward
+from cpcc.model.transformer import Transformer
+
+MIN_WIDTH = 256
+"""In a narrower model, converting the states costs more than the products gain."""
+
+
+def fastest_dtype(model: Transformer) -> torch.dtype:
+    if model.spec.size.width < MIN_WIDTH:
+        return torch.float32
+    if model.device.type == "cuda":
+        return torch.bfloat16 if hardware.has_bfloat16(model.device) else torch.float32
+    # T5, the one model with RMS norms, has outliers on which int8 loses more than 0.2 BLEU.
+    return torch.int8 if hardware.has_int8() and not model.spec.variant.rms_norm else torch.float32
+
+
+class Int8Linear:
+    """Each row of the weight and of the input has its own scale, so no input affects another's result."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor, dtype: torch.dtype = torch.float32, signed: bool = True
+    ) -> None:
+        self._weight, self._bias, self._dtype, self._signed = weight, bias, dtype, signed
+        # oneDNN is a thousand times slower on signed inputs, so they are shifted into 1..255.
+        self._zero, self._levels = (128, 127) if signed else (0, 255)
+        self._multiply = torch.ops.onednn.qlinear_pointwise.default
+        # A scalar here would keep `addcdiv` from using vector instructions.
+        self._shift = torch.full(weight.shape[1:], self._zero + 0.5)
+
+    @cached_property
+    def _packed(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The weight in the kernel's layout, its scales and zero points, and what undoes the shift."""
+        steps = self._weight.abs().amax(1).clamp(min=1e-30) / 127
+        whole = (self._weight / steps[:, None]).round_()
+        scales = steps / self._levels
+        packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None)
+        return packed, scales, torch.zeros_like(scales, dtype=torch.long), -self._zero * whole.sum(1) * scales
+
+    def __call__(self, states: Tensor) -> Tensor:
+        states = states.float()
+        # A row of zeros yields arbitrary bytes, and its peak makes their product zero again.
+        peaks = (states.abs() if self._signed else states).amax(-1, keepdim=True)
+        whole = torch.addcdiv(self._shift, states, peaks, value=self._levels).to(torch.int16).to(torch.uint8)
+        products = self._multiply(whole, 1.0, 0, *self._packed, 1.0, 0, torch.float32, "none", [], "")
+        return torch.addcmul(self._bias, products, peaks, out=products).to(self._dtype)
+
+
+def _int8_logits(model: Transformer) -> Callable[[Tensor], Tensor]:
+    """The last norm may make a few channels so large that the rest would round to zero.
+
+    The weight's columns take over half of that imbalance.
+    """
+    norm = model.decoder_norm if model.spec.norm == "pre" else model.decoder[-1].feed_forward.norm
+    gains, words = norm.get_parameter("weight").abs(), model.output_words.weight
+    balance = (gains.clamp(min=gains.median()) / words.square().mean(0).sqrt()).sqrt()
+    product = Int8Linear(words * balance, model.output_bias)
+    return lambda states: product(states / balance)
+
+
+class Bfloat16Linear:
+    """Autocast converts the input, and would convert the weight again at every step."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, *_: object, **__: object) -> None:
+        self._weight, self._bias = weight.bfloat16(), bias.bfloat16()
+
+    def __call__(self, states: Tensor) -> Tensor:
+        return functional.linear(states, self._weight, self._bias)
+
+
+@torch.no_grad()
+def reduced(model: Transformer, dtype: torch.dtype) -> Transformer:
+    """`model` is left as it is, and shares with its twin all the weights that are not converted.
+
+    A bfloat16 twin must run under autocast.
+    """
+    if dtype == torch.float32:
+        return model
+    twin = copy.deepcopy(model, {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())})
+    product = Int8Linear if dtype == torch.int8 else Bfloat16Linear
+    # An instance's own attributes hide its methods and submodules, and are quicker to look up.
+    if dtype == torch.int8:
+        vars(twin)["logits"] = _int8_logits(twin)
+    else:
+        vars(twin)["logits"] = product(twin.output_words.weight, twin.output_bias)
+    causal = {layer.attention for layer in twin.decoder}
+    for module in twin.modules():
+        if isinstance(module, FeedForward):
+            vars(module)["expand"] = product(module.expand.weight, module.expand.bias)
+            signed = module.activate is not ACTIVATIONS["relu"]
+            vars(module)["output"] = product(module.output.weight, module.output.bias, signed=signed)
+        elif isinstance(module, Attention):
+            weight, bias, width = module.project.weight, module.project.bias, module.width
+            # Padding changes the order of attention's sums. Rounding to int8 would blow up the last
+            # bit of a float32 sum, and a translation would then depend on its batch.
+            padded = torch.float32 if module in causal else torch.float64
+            vars(module)["project"] = product(weight, bias, padded)
+            vars(module)["queries"] = product(weight[:width], bias[:width], padded)
+            vars(module)["keys"] = product(weight[width:], bias[width:], padded)
+            vars(module)["output"] = product(module.output.weight, module.output.bias)
+    return twin

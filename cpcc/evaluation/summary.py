@@ -1,0 +1,62 @@
+"""Everything that is measured of one system's translations without its model."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from cpcc.data.cleaning import normalize
+from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.decoding.spans import find_spans, lost_spans
+from cpcc.evaluation.scores import METRICS, score
+from cpcc.evaluation.terms import term_repeats
+
+
+def summarise(
+    dialogues: Sequence[Dialogue],
+    translations: Sequence[str],
+    seen: Collection[int] | None = None,
+    names: Sequence[str] = METRICS,
+) -> dict[str, dict[str, Any]]:
+    """What `score` returns, with `spans`, `terms` and, given the `seen_turns`, `unseen`."""
+    turns = in_file_order(dialogues)
+    scores = score(turns, translations, names)
+    scored = [Dialogue(d.id, tuple(turn for turn in d.turns if turn.reference)) for d in dialogues]
+    lines = [line for turn, line in zip(turns, translations, strict=True) if turn.reference]
+    references = [turn.reference for turn in turns if turn.reference]
+    for name, check in (("spans", _spans_kept), ("terms", term_repeats)):
+        ours, theirs = check(scored, lines), check(scored, references)
+        for direction, found in scores.items():
+            found[name] = {
+                "share": _share(ours[direction]),
+                "reference": _share(theirs[direction]),
+                "count": len(ours[direction]),
+            }
+    if seen is not None:
+        left_out = set(seen)
+        rest = [replace(turn, reference=None) if turn.index in left_out else turn for turn in turns]
+        unseen = score(rest, translations, ("bleu", "chrf")) if any(turn.reference for turn in rest) else {}
+        for direction, found in scores.items():
+            values = unseen.get(direction, {"bleu": None, "chrf": None, "utterances": 0})
+            found["unseen"] = {name: values[name] for name in ("bleu", "chrf", "utterances")}
+    return scores
+
+
+def seen_turns(dialogues: Iterable[Dialogue], train: Iterable[Dialogue]) -> tuple[int, ...]:
+    """The `index` of each turn whose message was also typed in `train`, whatever its spacing."""
+    known = {tuple(turn.source.split()) for turn in in_file_order(train)}
+    return tuple(turn.index for turn in in_file_order(dialogues) if tuple(turn.source.split()) in known)
+
+
+def _spans_kept(dialogues: Sequence[Dialogue], translations: Sequence[str]) -> dict[str, list[bool]]:
+    kept: dict[str, list[bool]] = defaultdict(list)
+    for turn, line in zip(in_file_order(dialogues), translations, strict=True):
+        source = normalize(turn.source, turn.source_language)
+        if spans := find_spans(source):
+            lost = lost_spans(source, normalize(line, turn.target_language))
+            kept[turn.direction] += [span not in lost for span in spans]
+    return kept
+
+
+def _share(outcomes: Sequence[bool]) -> float | None:
+    return sum(outcomes) / len(outcomes) if outcomes else None

@@ -1,0 +1,135 @@
+import pytest
+import torch
+import toys
+
+from cpcc import hardware
+from cpcc.config import SearchConfig, Size
+from cpcc.data.contexts import collate, with_reference_history
+from cpcc.decoding import search
+from cpcc.decoding.beams import BLOCK, best_continuations
+from cpcc.decoding.decoder import Decoder
+from cpcc.decoding.precision import Int8Linear, fastest_dtype, reduced
+from cpcc.model.folder import load_model
+from cpcc.model.registry import SYSTEMS
+from cpcc.model.streams import to_batch
+from cpcc.model.transformer import Draw
+from cpcc.spec import Variant
+
+MESSAGES = with_reference_history(toys.dialogues("test")[:2])
+WIDE = Size(width=256, heads=4, feed_forward=64, layers=1)
+T5_LIKE = Variant(rms_norm=True, activation="gated-gelu", head_width=16, max_distance=4, tied_output=False)
+needs_int8 = pytest.mark.skipif(not hardware.has_int8(), reason="this CPU has no AVX-512 VNNI")
+
+
+def batch_of(model, messages):
+    return to_batch(collate([[toys.examples(model.spec).to_learn(m)] for m in messages]), model.device)
+
+
+def search_in(dtype, model, monkeypatch):
+    monkeypatch.setattr(search, "fastest_dtype", lambda _: dtype)
+    return search.BeamSearch(model, toys.vocabulary().unwritable_tokens, SearchConfig())
+
+
+def tokens_of(results):
+    return [[hypothesis.tokens for hypothesis in found] for found in results]
+
+
+@torch.no_grad()
+def forced_steps(model, batch, count=4):
+    decoder = Decoder(model, batch, Draw.PRIOR_MEAN, 2)
+    decoder.extend(count)
+    return torch.stack(
+        [decoder.step(torch.tensor([[t, t + 1]] * len(batch["role"]))) for t in range(count)], 1
+    )
+
+
+@pytest.mark.parametrize("size", [50, BLOCK, 3 * BLOCK, 3 * BLOCK + 1, 1000])
+def test_the_best_continuations_are_those_of_a_full_top_k(size):
+    torch.manual_seed(size)
+    scores, steps = torch.randn(20, 4), torch.randn(20, 4, size)
+    steps[0, :, -1] = 9
+    totals, parents, tokens = best_continuations(scores, steps)
+    expected = (scores[..., None] + steps).flatten(1).topk(4)
+    assert torch.equal(totals, expected.values) and torch.equal(parents * size + tokens, expected.indices)
+
+
+@pytest.mark.parametrize("dtype", [pytest.param(torch.int8, marks=needs_int8), torch.bfloat16])
+@pytest.mark.parametrize(
+    ("system", "changes"),
+    [*((system, {}) for system in SYSTEMS), ("cpcc", {"variant": T5_LIKE, "norm": "post"})],
+)
+def test_reduced_precision_is_close_to_the_plain_model_and_leaves_it_alone(system, changes, dtype):
+    model = toys.random_model(system, **changes)
+    batch = batch_of(model, MESSAGES[:4])
+    plain = forced_steps(model, batch)
+    with torch.autocast("cpu", torch.bfloat16, dtype == torch.bfloat16):
+        fast = forced_steps(reduced(model, dtype), batch)
+    assert 0 < (fast - plain).abs().mean() < 0.03
+    assert torch.equal(forced_steps(model, batch), plain)
+
+
+@needs_int8
+def test_an_outlier_or_a_row_of_zeros_does_not_disturb_int8_products():
+    torch.manual_seed(0)
+    weight, bias, states = torch.randn(8, 64), torch.randn(8), torch.randn(3, 64)
+    weight[0], states[0], states[1, 0] = 0, 0, 1e4
+    found, expected = Int8Linear(weight, bias)(states), states @ weight.T + bias
+    torch.testing.assert_close(found[::2], expected[::2], atol=0.3, rtol=0)
+
+
+@needs_int8
+@torch.no_grad()
+def test_int8_logits_survive_uneven_channels():
+    model = toys.random_model("transformer", size=WIDE)
+    model.decoder_norm.weight[:4] *= 100
+    model.words.weight[:, :4] /= 100
+    batch = batch_of(model, MESSAGES[:4])
+    assert (forced_steps(reduced(model, torch.int8), batch) - forced_steps(model, batch)).abs().mean() < 0.1
+
+
+@needs_int8
+def test_int8_rounding_does_not_depend_on_the_batch():
+    model = reduced(toys.random_model("doc-transformer", size=WIDE), torch.int8)
+    alone = torch.cat([forced_steps(model, batch_of(model, [message])) for message in MESSAGES])
+    assert torch.equal(alone, forced_steps(model, batch_of(model, MESSAGES)))
+
+
+@needs_int8
+def test_int8_writes_the_plain_translations(trained, monkeypatch):
+    model, _ = load_model(trained)
+    batch = batch_of(model, MESSAGES)
+    plain, fast = (tokens_of(search_in(d, model, monkeypatch)(batch)) for d in (torch.float32, torch.int8))
+    assert sum(a != b for a, b in zip(plain, fast, strict=True)) <= len(plain) // 8
+
+
+def test_float32_is_used_without_the_hardware_for_t5_or_on_request(monkeypatch):
+    model = toys.random_model("transformer", size=WIDE)
+    monkeypatch.setattr(hardware, "has_int8", lambda: True)
+    assert fastest_dtype(model) == torch.int8
+    assert fastest_dtype(toys.random_model("transformer", size=WIDE, variant=T5_LIKE)) == torch.float32
+    batch, banned = batch_of(model, MESSAGES[:1]), toys.vocabulary().unwritable_tokens
+    requested = search.BeamSearch(model, banned, SearchConfig(reduced_precision=False))(batch)
+    monkeypatch.setattr(hardware, "has_int8", lambda: False)
+    assert fastest_dtype(model) == torch.float32
+    assert search.BeamSearch(model, banned, SearchConfig())(batch) == requested
+
+
+def test_fixed_shapes_find_the_same_translations_when_their_tensors_are_reused(trained, monkeypatch):
+    captured = []
+    monkeypatch.setattr(search, "graphed", lambda functions: captured.append(functions) or functions)
+    model, _ = load_model(trained)
+    find = search_in(torch.float32, model, monkeypatch)
+    for messages in (MESSAGES[:3], MESSAGES[3:7]):
+        batch = batch_of(model, messages)
+        assert tokens_of(find.replaying(batch, 2)) == tokens_of(find.shrinking(batch, 2))
+    assert len(captured) == 1
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize(("dtype", "may_differ"), [(torch.float32, 0), (torch.bfloat16, 2)])
+def test_cuda_graphs_write_the_translations_of_the_cpu(trained, monkeypatch, dtype, may_differ):
+    model, _ = load_model(trained)
+    expected = tokens_of(search_in(torch.float32, model, monkeypatch)(batch_of(model, MESSAGES)))
+    find = search_in(dtype, model.cuda(), monkeypatch)
+    found = tokens_of(find(batch_of(model, [message]))[0] for message in MESSAGES)
+    assert sum(a != b for a, b in zip(expected, found, strict=True)) <= may_differ
