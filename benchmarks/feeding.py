@@ -24,7 +24,7 @@ def measure(scratch: Path) -> Iterator[Row]:
     open_rows = partial(
         feeding.pair_rows, Location(_repeated(corpus, scratch / "large")), workload.DIRECTIONS
     )
-    stream = partial(feeding.stream, open_rows, feeding.PAIR_CHUNK_ROWS, Feed(1, UPDATE_ROWS, UPDATE_ROWS))
+    stream = partial(feeding.stream, open_rows, Feed(1, UPDATE_ROWS, UPDATE_ROWS))
     meter = Meter(psutil.Process())
     with cluster.connect():
         for steps in range(WARM_UP_STEPS), range(STEPS):

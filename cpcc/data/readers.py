@@ -64,10 +64,14 @@ def read_dialogues(path: Path) -> list[Dialogue]:
 
 def read_records(path: Path) -> Records:
     """Every field of a text file's turns, unchecked, in the order of their `index`."""
-    if re.fullmatch(r"english_\w+\.txt", path.name):
+    if is_msctd(path):
         return _msctd_records(path)
     text = read_text(path)
     return _json_records(text, path) if is_json(text, path) else _table_records(text, path)
+
+
+def is_msctd(path: Path) -> bool:
+    return bool(re.fullmatch(r"english_\w+\.txt", path.name))
 
 
 def is_json(text: str, path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from cpcc.errors import CpccError
 
 
 class Rows(Protocol):
+    chunk_rows: ClassVar[int]
+    """How many to take at once: enough to hide the cost of a transfer, and quick to make."""
+
     def __len__(self) -> int: ...
 
     def take(self, indices: np.ndarray) -> Arrays: ...
@@ -21,6 +24,8 @@ class Rows(Protocol):
 
 class PairRows:
     """Each row of the corpus once for each direction."""
+
+    chunk_rows: ClassVar[int] = 32768
 
     def __init__(self, corpus: Corpus, directions: Sequence[str]) -> None:
         self._corpus = corpus
@@ -46,6 +51,8 @@ class PairRows:
 
 class DialogueRows:
     """Holds text, and which messages share a row. Tokens and contexts are built as rows are taken."""
+
+    chunk_rows: ClassVar[int] = 512
 
     def __init__(self, dialogues: Sequence[Dialogue], examples: Examples, mirror: bool, seed: int) -> None:
         spec = examples.spec

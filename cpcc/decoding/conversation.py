@@ -38,9 +38,9 @@ class Conversation:
 
     def _turn(self, speaker: str, message: str, language: str | None) -> Turn:
         where, choices = f"turn {len(self.history) + 1}", " or ".join(self._opposite)
-        fields = {"speaker": speaker, "message": message}
+        fields = {"speaker": speaker, "message": message, "language": language}
         speaker, message = text_field(fields, "speaker", where).strip(), text_field(fields, "message", where)
-        tag = language or self._languages.get(speaker.casefold())
+        tag = text_field(fields, "language", where, default="") or self._languages.get(speaker.casefold())
         if not tag:
             raise CpccError(
                 f"{where}: {speaker[:40]!r} has not written before. Give the language: {choices}."

@@ -14,8 +14,6 @@ from cpcc.data.feed import Feed
 from cpcc.data.rows import PairRows, Rows
 from cpcc_platform.storage import Location
 
-PAIR_CHUNK_ROWS, DIALOGUE_CHUNK_ROWS = 32768, 512
-"""Rows in a block: enough to hide Ray's cost per block, and quick to make. Dialogues are far slower."""
 BLOCK_BYTES = 2**21
 """About the smallest chunk, so that training starts on the first one."""
 CHUNKS_PER_TASK = 4
@@ -28,9 +26,9 @@ def pair_rows(corpus: Location, directions: tuple[str, ...]) -> Rows:
     return PairRows(Corpus(corpus.fetch()), directions)
 
 
-def stream(open_rows: Callable[[], Rows], chunk_rows: int, feed: Feed, steps: range) -> Iterator[Arrays]:
+def stream(open_rows: Callable[[], Rows], feed: Feed, steps: range) -> Iterator[Arrays]:
     """Blocks arrive in order, with a Ray Data row for each step."""
-    chunk_steps = max(1, chunk_rows // (len(feed.micro_batches) * feed.micro_batch_rows))
+    chunk_steps = max(1, open_rows().chunk_rows // (len(feed.micro_batches) * feed.micro_batch_rows))
 
     def load(block: Arrays) -> Iterator[Arrays]:
         rows = open_rows()

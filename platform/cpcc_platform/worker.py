@@ -47,8 +47,7 @@ def work(
         training, open_rows = (
             _from_corpus(plan, plan.corpus) if plan.corpus else _from_dialogues(plan, report)
         )
-        chunk_rows = feeding.PAIR_CHUNK_ROWS if plan.corpus else feeding.DIALOGUE_CHUNK_ROWS
-        host = _Host(partial(feeding.stream, open_rows, chunk_rows), checkpoints, report, before_storing)
+        host = _Host(open_rows, checkpoints, report, before_storing)
         if not train(training, host, device, plan.init.fetch() if plan.init else None, resume).finished:
             return
     if workers.rank() == 0:
@@ -62,14 +61,14 @@ def work(
 
 @dataclass
 class _Host:
-    batches: Callable[[Feed, range], Iterator[Arrays]]
+    open_rows: Callable[[], Rows]
     checkpoints: Location
     send: Report
     before_storing: Callable[[], None]
     stopping: bool = False
 
     def stream(self, feed: Feed, steps: range) -> Iterator[Arrays]:
-        return self.batches(feed, steps)
+        return feeding.stream(self.open_rows, feed, steps)
 
     def report(self, step: int, metrics: dict[str, float]) -> None:
         self.stopping = self.send(step, metrics)

@@ -40,6 +40,7 @@ def test_a_remembered_turn_settles_the_next_translation(trained):
         (("Bo", "Hi"), "turn 2: 'Bo' has not written before. Give the language: en or de"),
         (("Ann", "Salut", "fr"), "does not know the language 'fr'"),
         (("Ann", "a" * 100_001, "de"), "the limit is 100,000"),
+        (("Ann", "Hi", 5), "'language' is not text"),
         (("Ann", None), "'message' is missing"),
     ],
 )

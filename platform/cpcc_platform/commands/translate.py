@@ -62,6 +62,7 @@ def find_models(args: argparse.Namespace) -> "list[Location]":
 def translate(args: argparse.Namespace) -> None:
     """Translate each utterance of a file, in file order. References are never read."""
     from cpcc.config import Config
+    from cpcc.data.readers import is_msctd
     from cpcc_platform import settings
 
     config = settings.build(Config, settings.parse_assignments(args.set) | {"direction": args.direction})
@@ -69,6 +70,8 @@ def translate(args: argparse.Namespace) -> None:
         raise CpccError(
             f"--n-best {args.n_best} needs as wide a beam: add --set search.beam_size={args.n_best}"
         )
+    if args.format == "input" and not config.direction and is_msctd(Path(args.file)):
+        raise CpccError("--format input: MSCTD keeps each language in a file of its own. Use --format lines.")
     output = _output(args) if args.output else None
     with _local_file(args.file) as path:
         ranked = _rank(args, _read(path, config.direction), config.search)

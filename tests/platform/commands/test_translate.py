@@ -79,6 +79,8 @@ def test_refused_input_leaves_the_output_as_it_was(cpcc, tmp_path, arguments, st
 def test_an_output_that_would_lose_something_is_refused(cpcc, tmp_path, monkeypatch):
     with pytest.raises(SystemExit, match="would replace the input"):
         cpcc("translate", tmp_path / "in.jsonl", "--output", tmp_path / "in.jsonl")
+    with pytest.raises(SystemExit, match="MSCTD keeps each language in a file of its own"):
+        cpcc("translate", tmp_path / "english_dev.txt", "--format", "input")
     monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
     with pytest.raises(SystemExit, match=r"--output out\.txt: a submitted job"):
         cpcc("translate", "-", "--output", "out.txt")
