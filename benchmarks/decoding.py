@@ -31,7 +31,7 @@ class Work(NamedTuple):
     repeats: int
 
 
-TURN, BATCH = Work("one turn", 1, 1, 5), Work("a batch of 32", 32, 1, 1)
+TURN, BATCH = Work("one turn", 1, 1, 15), Work("a batch of 32", 32, 1, 3)
 TEST_SET = Work("a test set", workload.TEST_DIALOGUES, workload.TEST_TURNS, 1)
 
 Decoder = Callable[[Sources, Work], list[int]]
@@ -59,8 +59,8 @@ def milliseconds(scratch: Path, decoder: Decoder, work: Work, clock: Callable[[]
     return 1000 * median(seconds[1:])
 
 
-def ours(scratch: Path) -> Decoder:
-    translator, words = cpcc.load(models.ours(scratch, "cpcc", TOKENS)), models.whole_words(scratch)
+def ours(scratch: Path, system: str = "cpcc") -> Decoder:
+    translator, words = cpcc.load(models.ours(scratch, system, TOKENS)), models.whole_words(scratch)
     conversation, earlier = translator.conversation(), " ".join(list(words.values())[: TOKENS - 1])
     for _ in range(HISTORY_TURNS):
         conversation.remember("en", earlier, earlier)

@@ -1,4 +1,7 @@
-"""The work of `decoding` on one core, in CPU time, with CTranslate2 as a second peer."""
+"""The work of `decoding` on one core, in CPU time, with CTranslate2 as a second peer.
+
+The peers read no history, so the targets are for our sentence-level Transformer.
+"""
 
 import os
 import time
@@ -20,13 +23,15 @@ SMALL_TEST_SET = Work("16 dialogues of 4 turns", 16, 4, 1)
 def measure(scratch: Path) -> Iterator[Row]:
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     torch.set_num_threads(1)
-    decoders = decoding.ours(scratch), decoding.transformers(scratch), _ctranslate2(scratch)
+    ours = [decoding.ours(scratch, system) for system in ("transformer", "cpcc")]
+    decoders = *ours, decoding.transformers(scratch), _ctranslate2(scratch)
     for work, target in (TURN, 1), (BATCH, 1), (SMALL_TEST_SET, None):
-        own, plain, fast = (
+        own, chat, plain, fast = (
             decoding.milliseconds(scratch, each, work, time.process_time) for each in decoders
         )
         yield expense(f"{work.name}, one core / transformers (ms)", own, plain, None)
         yield expense(f"{work.name}, one core / CTranslate2 int8 (ms)", own, fast, target)
+        yield expense(f"{work.name}, one core, cpcc / CTranslate2 int8 (ms)", chat, fast, None)
 
 
 def _ctranslate2(scratch: Path) -> Decoder:

@@ -23,7 +23,7 @@ class Rows(Protocol):
 
 
 class PairRows:
-    """Each row of the corpus once for each direction."""
+    """Each row of the corpus once for each direction, in types as narrow as the stored ones."""
 
     chunk_rows: ClassVar[int] = 32768
 
@@ -31,22 +31,20 @@ class PairRows:
         self._corpus = corpus
         targets = [languages_in(direction)[1] for direction in directions]
         self._swapped = np.array([target == corpus.languages[0] for target in targets])
-        self._languages = np.array([corpus.vocabulary.language_token(target) for target in targets], np.int32)
+        self._languages = np.array([corpus.vocabulary.language_token(target) for target in targets])
 
     def __len__(self) -> int:
         return len(self._corpus) * len(self._languages)
 
     def take(self, indices: np.ndarray) -> Arrays:
         direction, row = np.divmod(indices, len(self._corpus))
-        first, second = self._corpus.take(row)
-        swapped = self._swapped[direction, None]
-        language = self._languages[direction, None].repeat(examples_per_row(self._corpus.row_tokens), 1)
-        return {
-            "source": np.where(swapped, second, first).astype(np.int32),
-            "target": np.where(swapped, first, second).astype(np.int32),
-            "language": language,
-            "role": np.zeros_like(language),
-        }
+        source, target = self._corpus.take(row)
+        swapped = np.flatnonzero(self._swapped[direction])
+        source[swapped], target[swapped] = target[swapped], source[swapped]
+        language = self._languages.astype(source.dtype)[direction, None]
+        language = language.repeat(examples_per_row(self._corpus.row_tokens), 1)
+        role = np.zeros(language.shape, np.uint8)
+        return {"source": source, "target": target, "language": language, "role": role}
 
 
 class DialogueRows:

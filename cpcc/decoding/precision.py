@@ -21,8 +21,8 @@ def fastest_dtype(model: Transformer) -> torch.dtype:
         return torch.float32
     if model.device.type == "cuda":
         return torch.bfloat16 if hardware.has_bfloat16(model.device) else torch.float32
-    # T5, the one model with RMS norms, has outliers on which int8 loses more than 0.2 BLEU.
-    return torch.int8 if hardware.has_int8() and not model.spec.variant.rms_norm else torch.float32
+    has_outliers = model.spec.variant.activation == "gated-gelu"
+    return torch.int8 if hardware.has_int8() and not has_outliers else torch.float32
 
 
 class Int8Linear:
@@ -59,10 +59,12 @@ class Int8Linear:
 def _int8_logits(model: Transformer) -> Callable[[Tensor], Tensor]:
     """The last norm may make a few channels so large that the rest would round to zero.
 
-    The weight's columns take over half of that imbalance.
+    The weight's columns take over half of that imbalance. They also lose their means, which only add
+    the same to every logit.
     """
     norm = model.decoder_norm if model.spec.norm == "pre" else model.decoder[-1].feed_forward.norm
     gains, words = norm.get_parameter("weight").abs(), model.output_words.weight
+    words = words - words.mean(0)
     balance = (gains.clamp(min=gains.median()) / words.square().mean(0).sqrt()).sqrt()
     product = Int8Linear(words * balance, model.output_bias)
     return lambda states: product(states / balance)

@@ -37,6 +37,10 @@ class Cache:
         self.keys = [functional.pad(keys, (0, 0, 0, slots)) for keys in self.keys]
         self.mask = functional.pad(self.mask, (0, slots), value=-math.inf)
 
+    def in_use(self) -> slice:
+        """The slots that the next step must read. A CUDA graph cannot change its shapes, and reads all."""
+        return slice(int(self.slots[0, -1]) + 1 if self.slots.is_cpu else None)
+
     def reorder(self, parents: Tensor) -> None:
         """Each beam continues the one of its row that `parents` [R, beams] names."""
         self.mask.copy_(self.mask.gather(2, parents[:, None, :, None].expand_as(self.mask)))

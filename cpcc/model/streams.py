@@ -14,7 +14,7 @@ Batch = dict[str, Tensor]
 
 
 def to_batch(arrays: dict[str, np.ndarray], device: torch.device) -> Batch:
-    return {name: torch.tensor(array, device=device) for name, array in arrays.items()}
+    return {name: torch.tensor(array, dtype=torch.int32, device=device) for name, array in arrays.items()}
 
 
 class Stream(NamedTuple):

@@ -144,13 +144,14 @@ class Transformer(nn.Module):
         """
         beams, zeros = tokens.shape[1], torch.zeros_like(tokens)
         latest = Stream(tokens, zeros + 1, cache.slots // beams, zeros + memory.roles, zeros)
-        places = torch.arange(cache.mask.shape[3], device=self.device)[None] // beams
-        cache.mask.scatter_(3, cache.slots[:, None, :, None], 0)
-        mask = self.positions.bias(cache.mask, latest.positions[:1], places, decoding=True)
+        used = cache.in_use()
+        mask = cache.mask.scatter_(3, cache.slots[:, None, :, None], 0)[..., used]
+        places = torch.arange(mask.shape[3], device=self.device)[None] // beams
+        mask = self.positions.bias(mask, latest.positions[:1], places, decoding=True)
         source_mask = attention_mask(latest.segments, memory.segments).to(memory.keys[0].dtype)
         states, free = self.embed(latest), cache.slots[0]
         for layer, keys, own_keys in zip(self.decoder, memory.keys, cache.keys, strict=True):
-            states = layer(states, mask, keys, source_mask, Slots(own_keys, free))
+            states = layer(states, mask, keys, source_mask, Slots(own_keys[:, :, used], free))
         cache.slots += beams
         return self.logits(self.refine(self.decoder_norm(states), latest, memory.recalled))
 

@@ -83,8 +83,7 @@ class Updater:
         if not self._batch:
             self._batch = to_batch(arrays, self.model.device)
         pinned = self.model.device.type == "cuda"
-        for name, array in arrays.items():
-            tensor = torch.tensor(array)
+        for name, tensor in to_batch(arrays, torch.device("cpu")).items():
             self._batch[name].copy_(tensor.pin_memory() if pinned else tensor, non_blocking=True)
 
     def _seed(self, step: int, number: int) -> None:

@@ -102,7 +102,7 @@ def test_int8_writes_the_plain_translations(trained, monkeypatch):
     assert sum(a != b for a, b in zip(plain, fast, strict=True)) <= len(plain) // 8
 
 
-def test_float32_is_used_without_the_hardware_for_t5_or_on_request(monkeypatch):
+def test_float32_is_used_without_the_hardware_for_flan_t5_or_on_request(monkeypatch):
     model = toys.random_model("transformer", size=WIDE)
     monkeypatch.setattr(hardware, "has_int8", lambda: True)
     assert fastest_dtype(model) == torch.int8
