@@ -1,7 +1,5 @@
 """The objectives of section 4.5: label-smoothed cross-entropy, plus the latents' weighted KL divergences."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -17,17 +15,23 @@ def cross_entropy(
     """The output layer and its loss in one pass, for `states` [N, D] and `targets` [N].
 
     Returns the summed plain loss, and the smoothed loss's gradients for `states`, `weight` and `bias`.
-    Written out, they take one [N, V] tensor beside the logits, where autograd would keep several in float32.
+    Written out, they take one [N, V] tensor and one pass over it, where autograd would keep several.
     """
     logits = functional.linear(states, weight, bias)
-    gradient = logits.softmax(-1, dtype=logits.dtype)
+    gradient = torch.softmax(logits, -1, out=logits)
     targets = targets[:, None].long()
     real = targets != PAD
     probabilities = gradient.gather(1, targets).float()
     loss = -(probabilities.clamp(min=torch.finfo().tiny).log() * real).sum()
     gradient.scatter_(1, targets, (probabilities - (1 - smoothing)).to(logits.dtype))
-    gradient -= smoothing / len(weight)
-    return loss, gradient @ weight * real, gradient.T @ (states * real), (real.T.float() @ gradient)[0]
+    # Smoothing lowers all of `gradient` by the same amount, which is cheaper to take from its products.
+    even, states = smoothing / len(weight), states * real
+    return (
+        loss,
+        (gradient @ weight - even * weight.sum(0)) * real,
+        gradient.T @ states - even * states.sum(0),
+        (real.T.float() @ gradient)[0].float() - even * real.sum(),
+    )
 
 
 class Objective:
@@ -35,7 +39,6 @@ class Objective:
         self.model = model
         self.smoothing = smoothing
         self.bfloat16 = bfloat16
-        self.cross_entropy: Callable[..., tuple[Tensor, ...]] = cross_entropy
         self.kl_weight = torch.zeros((), device=model.device)
         self.names = ("tokens", "loss", *(f"kl_{name}" for name in model.latent_names))
 
@@ -48,7 +51,7 @@ class Objective:
             states = model.decode(batch, memory).flatten(0, 1)
             outputs = [states, model.output_words.weight, model.output_bias]
             with torch.no_grad():
-                loss, *gradients = self.cross_entropy(*outputs, targets, self.smoothing)
+                loss, *gradients = cross_entropy(*outputs, targets, self.smoothing)
         sums = torch.stack([(targets != PAD).sum(), loss])
         if model.latent_names:
             kl = memory.recalled["kl"].sum(0)

@@ -74,7 +74,6 @@ class Updater:
             if isinstance(module, Layer):
                 # Inductor's own random numbers are several times slower than PyTorch's on a CPU.
                 module.compile(dynamic=False, options={"fallback_random": self.model.device.type == "cpu"})
-        self._objective.cross_entropy = torch.compile(self._objective.cross_entropy, dynamic=False)
         # A compiled embedding adds its gradients in an order that varies, and CPU runs repeat to the bit.
         if self.model.device.type == "cuda":
             self.model.embed = torch.compile(self.model.embed, dynamic=False)  # type: ignore[method-assign]

@@ -16,7 +16,7 @@ from cpcc_platform.tracking import Run, Tracking
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.25
 
 Launch = Callable[[Plan, Mailbox], None]
 """One of the functions in `launch`, with its resources filled in."""
