@@ -94,26 +94,29 @@ def _plan(sweep: Sweep, number: int) -> Plan:
 
 
 def _trial(sweep: Sweep, share: Share, config: dict[str, int]) -> None:
-    """Every report to Tune carries the best dev BLEU so far, so other metrics wait to travel with one."""
+    """A report to Tune waits for the driver, so metrics are sent together, before each checkpoint."""
     torch.set_num_threads(share.threads())
     plan = _plan(sweep, config["number"])
     waiting: list[tuple[int, dict[str, float]]] = []
+    standing: dict[str, float] = {"step": 0, "bleu": 0}
 
-    def send(finished: bool) -> None:
-        step, metrics = waiting[-1]
-        tune.report(
-            {"step": step, "bleu": metrics["best/bleu"], "finished": finished, "log": json.dumps(waiting)}
-        )
+    def send(finished: bool = False) -> None:
+        tune.report(standing | {"finished": finished, "log": json.dumps(waiting)})
         waiting.clear()
 
     def report(step: int, metrics: dict[str, float]) -> bool:
         waiting.append((step, metrics))
+        # Tune may stop a trial for its standing, which would be a waste after the last update.
         if "dev/bleu" in metrics and step < plan.settings.steps:
-            send(finished=False)
+            standing.update(step=step, bleu=metrics["best/bleu"])
+        if "dev/bleu" in metrics or step % plan.settings.checkpoint_steps == 0:
+            send()
         return False
 
     with claim(plan.location, plan.identity):
         work(plan, report, best_device())
+    step, metrics = waiting[-1]
+    standing.update(step=step, bleu=metrics["best/bleu"])
     send(finished=True)
 
 
@@ -135,7 +138,8 @@ class _NestedRuns(tune.Callback):
         name = self.sweep.trial_name(trial.config["number"])
         for step, metrics in json.loads(result["log"]):
             Run(self.tracking, name).log_metrics(metrics, step)
-        log.info("%s: step %d  best dev BLEU %.2f", name, result["step"], result["bleu"])
+            if "dev/bleu" in metrics:
+                log.info("%s: step %d  best dev BLEU %.2f", name, step, metrics["best/bleu"])
 
     def on_trial_complete(self, iteration: int, trials: Sequence[Trial], trial: Trial, **info: Any) -> None:
         if trial.last_result.get("finished"):
