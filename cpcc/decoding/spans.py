@@ -13,8 +13,7 @@ _WORD = r"\p{Latin}0-9_"  # Not `\w`, since Chinese puts no space before an addr
 _URL_END = rf"[{_WORD}!-~]*[{_WORD}/=#]"
 _PHONE = r"(?!\d{4}-\d\d-\d\d\b)\d++(?:[ -]\d++(?![.,:]\d)){2,}"
 _FRENCH_TIME = r"\d\d?(?:h| h )[0-5]\d(?!\d)"
-_FRENCH_PRICE = r"(?<![\d.,])\d++€\d\d(?![\d.,]?\d)"
-_DIGITS = rf"{_FRENCH_TIME}|{_FRENCH_PRICE}|(?>\d{{1,3}}(?: \d{{3}}(?!\d))+|\d+)(?:[.,:']\d+)*+"
+_DIGITS = rf"{_FRENCH_TIME}|(?>\d{{1,3}}(?: \d{{3}}(?!\d))+|\d+)(?:[.,:']\d+)*+"
 KINDS = {
     "email": rf"(?<![{_WORD}.+-])[{_WORD}.+-]++@[{_WORD}-]+(?:\.[{_WORD}-]+)+",
     "url": rf"(?i:https?://|www\.){_URL_END}"

@@ -42,7 +42,9 @@ class Distances(nn.Module):
     def bias(self, mask: Tensor, queries: Tensor, keys: Tensor, decoding: bool = False) -> Tensor:
         """`mask` plus each head's term for these positions [R, queries] and [R, keys]."""
         distances = (keys[:, None] - queries[..., None]).clamp(-self.reach, self.reach)
-        return mask + self.table[int(decoding), distances + self.reach].permute(0, 3, 1, 2).to(mask.dtype)
+        terms = self.table[int(decoding), distances + self.reach].permute(0, 3, 1, 2)
+        # CUDA's fused attention takes only a mask whose keys lie side by side.
+        return mask + terms.to(mask.dtype).contiguous()
 
 
 def position_scheme(spec: ModelSpec) -> Sinusoids | Distances:

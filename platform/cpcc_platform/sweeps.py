@@ -109,7 +109,7 @@ def _trial(sweep: Sweep, share: Share, config: dict[str, int]) -> None:
         # Tune may stop a trial for its standing, which would be a waste after the last update.
         if "dev/bleu" in metrics and step < plan.settings.steps:
             standing.update(step=step, bleu=metrics["best/bleu"])
-        if "dev/bleu" in metrics or step % plan.settings.checkpoint_steps == 0:
+        if "dev/bleu" in metrics or ("train/loss" in metrics and step % plan.settings.checkpoint_steps == 0):
             send()
         return False
 
@@ -157,7 +157,7 @@ class _NestedRuns(tune.Callback):
                 self._close(trial, "KILLED", "unfinished")
 
     def _close(self, trial: Trial, status: Status, outcome: str) -> None:
-        number, last = trial.config["number"], trial.last_result
+        number, last = trial.config["number"], trial.last_result if trial.last_result.get("step") else {}
         name, values = self.sweep.trial_name(number), read_trials(self.sweep.location)[number].values
         log.info("%s %s: %s", name, values, outcome)
         self.tracking.close(name, status)

@@ -35,7 +35,6 @@ def test_spans_are_found_without_the_punctuation_around_them(text, expected):
         ("à 14 h 30, 9h05 ou 18h00", "a las 14:30, 9:05 o 18:00"),
         ("at 2:30 pm or 9:05", "à 14h30 ou 9 h 05"),
         ("dans 2h30", "en 2 horas y 30 minutos"),
-        ("12€50, soit 3 de plus", "12,50 €, o sea 3 más"),
         ("1 234 567,50 €", "1.234.567,50 €"),
         ("at 7 pm for 2", "晚上19点，两位"),
     ],
