@@ -1,0 +1,10 @@
+# For translating into English. About 25 minutes on two cores, in 16 GB.
+finetune:
+  init: google/flan-t5-base
+  steps: 340
+  batch_tokens: 1024
+  learning_rate: 0.00015
+  warmup_steps: 15
+  kl_steps: 100
+  validate_steps: 340
+  checkpoint_steps: 170
