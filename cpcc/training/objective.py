@@ -49,9 +49,10 @@ class Objective:
         with torch.autocast(model.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
             memory = model.encode(batch, Draw.POSTERIOR)
             states = model.decode(batch, memory).flatten(0, 1)
-            outputs = [states, model.output_words.weight, model.output_bias]
+            weight, bias = model.output_words.weight, model.output_bias
             with torch.no_grad():
-                loss, *gradients = cross_entropy(*outputs, targets, self.smoothing)
+                loss, *gradients = cross_entropy(states, weight, bias, targets, self.smoothing)
+        outputs = [states, weight, bias]
         sums = torch.stack([(targets != PAD).sum(), loss])
         if model.latent_names:
             kl = memory.recalled["kl"].sum(0)

@@ -69,7 +69,7 @@ def test_compiled_and_eager_training_agree(tmp_path):
     eager, compiled = (
         toys.run(tmp_path / str(on), toys.spec("transformer"), compile=on) for on in (False, True)
     )
-    assert torch._dynamo.utils.counters["stats"]["unique_graphs"] == before + 3
+    assert torch._dynamo.utils.counters["stats"]["unique_graphs"] == before + 2
     assert compiled.curve("train/loss") == pytest.approx(eager.curve("train/loss"), rel=1e-4)
 
 
