@@ -1,4 +1,4 @@
-# For translating into English. About 25 minutes on two cores, in 16 GB.
+# For translating into English. Up to an hour on two cores, in 16 GB.
 finetune:
   init: google/flan-t5-base
   steps: 340
