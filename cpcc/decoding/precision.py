@@ -21,7 +21,8 @@ def fastest_dtype(model: Transformer) -> torch.dtype:
         return torch.float32
     if model.device.type == "cuda":
         return torch.bfloat16 if hardware.has_bfloat16(model.device) else torch.float32
-    return torch.int8 if hardware.has_int8() else torch.float32
+    has_outliers = model.spec.variant.activation == "gated-gelu"
+    return torch.int8 if hardware.has_int8() and not has_outliers else torch.float32
 
 
 class Int8Linear:

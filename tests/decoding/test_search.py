@@ -102,10 +102,11 @@ def test_int8_writes_the_plain_translations(trained, monkeypatch):
     assert sum(a != b for a, b in zip(plain, fast, strict=True)) <= len(plain) // 8
 
 
-def test_float32_is_used_without_the_hardware_or_on_request(monkeypatch):
+def test_float32_is_used_without_the_hardware_for_flan_t5_or_on_request(monkeypatch):
     model = toys.random_model("transformer", size=WIDE)
     monkeypatch.setattr(hardware, "has_int8", lambda: True)
     assert fastest_dtype(model) == torch.int8
+    assert fastest_dtype(toys.random_model("transformer", size=WIDE, variant=T5_LIKE)) == torch.float32
     batch, banned = batch_of(model, MESSAGES[:1]), toys.vocabulary().unwritable_tokens
     requested = search.BeamSearch(model, banned, SearchConfig(reduced_precision=False))(batch)
     monkeypatch.setattr(hardware, "has_int8", lambda: False)
