@@ -71,7 +71,7 @@ class DataConfig(Settings):
     """Pairs held out when there is no `parallel_dev`; at most a twentieth of the corpus."""
     vocabulary_size: Annotated[int, Field(ge=300)] = 32000
     """Pieces in the joint BPE, at most."""
-    vocabulary_sample_pairs: PositiveInt = 1_000_000
+    vocabulary_sample_pairs: PositiveInt = 500_000
     """Pairs that the BPE is trained on, at most."""
     row_tokens: Annotated[int, Field(ge=16, le=1024, multiple_of=8)] = 128
     """Positions on each side of a packed row. Longer pairs are left out of training, and counted."""
