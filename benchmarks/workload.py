@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpcc.config import DataConfig
 from cpcc.data.assembly import Assembly
+from cpcc.data.config import DataConfig
 from cpcc.data.corpus import Corpus
 
 LANGUAGES = ("en", "de")

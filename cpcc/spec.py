@@ -7,9 +7,10 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from cpcc.config import ModelConfig, Settings
+from cpcc.config import ModelConfig
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
 from cpcc.errors import CpccError
+from cpcc.settings import Settings
 
 SPEC_FILE = "config.json"
 MAX_TURNS = 10

@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cpcc.config import DataConfig
 from cpcc.data import corpus
 from cpcc.data.cleaning import DROP_RULES, broken_rule, normalize
+from cpcc.data.config import DataConfig
 from cpcc.data.parallel import ParallelText, find_parallel
 from cpcc.data.parallel_files import Pair
 from cpcc.data.vocabulary import Vocabulary

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from cpcc.config import DataConfig
+from cpcc.data.config import DataConfig
 from cpcc.data.dialogue_store import stored_bytes
 from cpcc.data.dialogues import Dialogue, in_file_order
 from cpcc.data.readers import languages_of, read_dialogues

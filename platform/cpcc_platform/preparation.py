@@ -12,8 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from cpcc.config import DataConfig
 from cpcc.data.assembly import Assembly, describe, in_process
+from cpcc.data.config import DataConfig
 from cpcc.data.corpus import Corpus
 from cpcc.errors import CpccError
 from cpcc_platform.storage import Location

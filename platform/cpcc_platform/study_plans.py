@@ -8,11 +8,13 @@ from typing import Any
 
 from pydantic import Field, NonNegativeInt
 
-from cpcc.config import Config, Direction, Paths, Settings, SystemName
+from cpcc.config import Config, SystemName
+from cpcc.data.config import Direction, Paths
 from cpcc.data.dialogues import both_directions, languages_in, single_turns
 from cpcc.data.parallel import find_parallel
 from cpcc.errors import CpccError
 from cpcc.model.registry import LATENTS, SYSTEMS
+from cpcc.settings import Settings
 from cpcc_platform import dialogue_sets
 from cpcc_platform.dialogue_sets import Splits
 from cpcc_platform.plans import Plan, plan_finetuning, plan_pretraining

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cpcc.config import DataConfig
+from cpcc.data.config import DataConfig
 from cpcc.data.corpus import Corpus
 from cpcc.data.parallel import CHECKED_PAIRS
 from cpcc.errors import CpccError
@@ -16,7 +16,7 @@ from cpcc_platform.storage import Location
 
 KILLED_AFTER_THE_SHARDS = """
 import os, signal, sys
-from cpcc.config import DataConfig
+from cpcc.data.config import DataConfig
 from cpcc.data import corpus
 from cpcc_platform.preparation import prepare
 from cpcc_platform.storage import Location
