@@ -36,9 +36,11 @@ head_setup_commands:
   - cpcc download wmt20-en-de bcontrast --to ~/data
 
 # Jobs inherit these variables. CHANGE both addresses.
+# The last gives a job time to write a checkpoint after `ray job stop`. Ray's default is 3 s.
 head_start_ray_commands:
   - ray stop
   - >-
     ulimit -n 65536;
     CPCC_ROOT=s3://example-bucket/cpcc MLFLOW_TRACKING_URI=http://mlflow.example.com:5000
+    RAY_JOB_STOP_WAIT_TIME_S=120
     ray start --head --port=6379 --disable-usage-stats --autoscaling-config=~/ray_bootstrap_config.yaml

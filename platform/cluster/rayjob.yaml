@@ -28,6 +28,8 @@ spec:
               env:
                 - {name: CPCC_ROOT, value: /mnt/cpcc/runs}
                 - {name: MLFLOW_TRACKING_URI, value: "http://mlflow.example.com:5000"} # CHANGE, or remove
+                # Seconds to write a checkpoint after `ray job stop`. Ray's default is 3.
+                - {name: RAY_JOB_STOP_WAIT_TIME_S, value: "120"}
               resources:
                 limits: {cpu: "64", memory: 400Gi, nvidia.com/gpu: "8"}
               volumeMounts:
