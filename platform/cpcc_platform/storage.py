@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
     from pyarrow.fs import FileInfo, FileSystem
 
 DEFAULT_ROOT = "~/cpcc-runs"
+COPY_CHUNK_BYTES = 32 * 2**20
+"""What one request downloads. Each of Arrow's I/O threads, 8 by default, holds a chunk."""
+MAX_ETAGS = 8
+"""A folder with more files than this is told from its earlier versions by its listing alone."""
 
 # A password may hold a bare slash, and a query may hold a signature.
 # A URI that was taken for a path has lost one of its two slashes.
@@ -148,20 +153,20 @@ class Location:
             raise CpccError(f"{self} does not exist, or was never finished. Check the path.")
         if self.is_local:
             return Path(self.path)
-        from pyarrow.fs import copy_files
-
+        files = self._files()
+        version = self._version(files)
+        # A folder's name may say which languages a file in it holds.
+        copy = self._cache / version / PurePosixPath(self.path).parent.name / self.name
+        if copy.exists():
+            return copy
         with locks.file_lock(self._cache.with_suffix(".lock")):
-            version = self._version()
-            # A folder's name may say which languages a file in it holds.
-            copy = self._cache / version / PurePosixPath(self.path).parent.name / self.name
             if not copy.exists():
+                if len(files) > MAX_ETAGS:
+                    time.sleep(1)  # Whatever is written after the download then shows a later time.
                 shutil.rmtree(self._cache, ignore_errors=True)
                 with _staged(copy) as staged:
-                    for file in self._files():
-                        target = staged / PurePosixPath(file.path).relative_to(self.path)
-                        target.parent.mkdir(parents=True, exist_ok=True)
-                        copy_files(file.path, str(target), source_filesystem=self.filesystem)
-                    if self._version() != version or not self.exists():
+                    self._download(staged)
+                    if self._version(self._files()) != version or not self.exists():
                         raise CpccError(f"{self} changed while it was being read. Try again.")
         return copy
 
@@ -206,13 +211,24 @@ class Location:
         info = self._info()
         return [info] if info.is_file else [file for file in self._list(recursive=True) if file.is_file]
 
-    def _version(self) -> str:
-        # Times are in whole seconds, so only the ETag, in the metadata, tells a quick rewrite apart.
+    def _version(self, files: list["FileInfo"]) -> str:
+        """Times are in whole seconds, so a quick rewrite shows only in the ETag, which costs a request."""
+
         def describe(file: "FileInfo") -> str:
+            if len(files) > MAX_ETAGS:
+                return digest(file.path, file.size, file.mtime_ns)
             with self.filesystem.open_input_file(file.path) as stream:
                 return digest(file.path, file.size, file.mtime_ns, stream.metadata())
 
-        return digest(sorted(map(describe, self._files())))
+        return digest(sorted(map(describe, files)))
+
+    def _download(self, target: Path) -> None:
+        """Arrow copies a folder's files side by side."""
+        from pyarrow.fs import copy_files
+
+        if _is_folder(self._info()):
+            target.mkdir()
+        copy_files(self.path, str(target), source_filesystem=self.filesystem, chunk_size=COPY_CHUNK_BYTES)
 
 
 def resolve_root(value: str | None) -> Location:

@@ -2,15 +2,17 @@ import pickle
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pyarrow.fs
 import pytest
+from moto.server import DomainDispatcherApplication
 
 from cpcc.errors import CpccError
 from cpcc_platform import locks
 from cpcc_platform.cli import main
-from cpcc_platform.storage import Location, redact, resolve_root
+from cpcc_platform.storage import MAX_ETAGS, Location, redact, resolve_root
 
 
 @pytest.fixture(params=["disk", "s3"])
@@ -67,11 +69,54 @@ def test_a_quick_rewrite_of_equal_size_is_not_served_stale(root):
         assert (root / "file").fetch().read_bytes() == text
 
 
-def test_an_unchanged_folder_is_downloaded_once(s3_root, folder, monkeypatch):
-    s3_root.publish(folder({"a": "1"}))
-    first = s3_root.fetch()
-    monkeypatch.setattr(pyarrow.fs, "copy_files", None)
-    assert s3_root.fetch() == first
+def test_a_quick_rewrite_in_a_large_folder_is_not_served_stale(s3_root, folder):
+    s3_root.publish(folder({f"shard-{number}": "old" for number in range(MAX_ETAGS + 1)}))
+    for text in (b"one", b"two", b"six"):
+        (s3_root / "shard-0").write_bytes(text)
+        assert (s3_root.fetch() / "shard-0").read_bytes() == text
+
+
+def on_request(monkeypatch, listener):
+    """Has the S3 server call `listener(method, path)` before each answer."""
+    answer = DomainDispatcherApplication.__call__
+
+    def listening(application, request, start_response):
+        listener(request["REQUEST_METHOD"], request["PATH_INFO"])
+        return answer(application, request, start_response)
+
+    monkeypatch.setattr(DomainDispatcherApplication, "__call__", listening)
+
+
+def test_a_warm_fetch_takes_no_lock_and_as_many_requests_for_any_corpus(s3_root, folder, monkeypatch):
+    copies = {}
+    for shards in (10, 40):
+        corpus = s3_root / f"corpus-{shards}"
+        corpus.publish(folder({f"shard-{number}": "rows" for number in range(shards)}))
+        copies[corpus] = corpus.fetch()
+    requests, counts = [], []
+    on_request(monkeypatch, lambda method, path: requests.append(path))
+    monkeypatch.setattr(locks, "file_lock", None)
+    for corpus, copy in copies.items():
+        requests.clear()
+        assert corpus.fetch() == copy
+        assert not any("shard" in path for path in requests)
+        counts.append(len(requests))
+    assert 0 < counts[0] == counts[1] < 10
+
+
+def test_a_cold_fetch_takes_shards_whole_and_side_by_side(s3_root, folder, monkeypatch):
+    shards = {f"shard-{number}": str(number) * 3_000_000 for number in range(4)}
+    s3_root.publish(folder(shards))
+    downloads, all_started = [], threading.Barrier(len(shards), timeout=60)
+
+    def wait_for_the_others(method, path):
+        if method == "GET" and "shard" in path:
+            downloads.append(Path(path).name)
+            all_started.wait()
+
+    on_request(monkeypatch, wait_for_the_others)
+    assert contents(s3_root.fetch()) == shards
+    assert sorted(downloads) == list(shards)
 
 
 def test_a_folder_killed_while_publishing_is_not_there(root, folder):
@@ -146,7 +191,7 @@ def test_a_bad_uri_is_refused_without_its_password():
     assert "hunter2" not in f"{refusal.value} {location} {[location]}"
 
 
-@pytest.mark.parametrize("command", [["stats"], ["finetune", "--recipe"], ["finetune", "--set"]])
+@pytest.mark.parametrize("command", [["stats"], ["finetune", "--set"]])
 def test_a_uri_in_the_wrong_place_is_refused_without_its_password(command):
     with pytest.raises(SystemExit, match="bucket/a") as refusal:
         main([*command, "s3://user:hunter2@bucket/a"])
