@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from cpcc.config import Config
+from cpcc.config import SIZES, Config
 from cpcc.data.text import read_text
 from cpcc.errors import CpccError
+from cpcc_platform.storage import Location
 
 RECIPES = Path(__file__).with_name("recipes")
 
@@ -28,14 +29,14 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def read_recipe(name: str, folder: Path = RECIPES) -> dict[str, Any]:
-    """The dotted keys of a recipe that ships in `folder`, or of a YAML file."""
+    """The dotted keys of a recipe that ships in `folder`, or of a YAML file at a path or URI."""
     shipped = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-    path = shipped.get(name) or Path(name).expanduser()
+    path = shipped.get(name) or (Location(name).fetch() if "://" in name else Path(name).expanduser())
     if not path.is_file():
         raise CpccError(f"--recipe {name}: give a YAML file, or one of {', '.join(shipped)}")
-    values = _parse(read_text(path), str(path)) or {}
+    values = _parse(read_text(path), name) or {}
     if not isinstance(values, dict):
-        raise CpccError(f"{path} must hold `key: value` lines")
+        raise CpccError(f"{name} must hold `key: value` lines")
     return flatten(values)
 
 
@@ -46,22 +47,16 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise CpccError(f"'{assignment}' must have the form KEY=VALUE, as in finetune.steps=500")
         values[key.strip()] = _parse(value, assignment)
-    return values
+    # A named size and a change to it are joined now, or a recipe's own parts would come between them.
+    return flatten(_nest(values)) if isinstance(values.get("model.size"), str) else values
 
 
 def build(kind: type[S], values: Mapping[str, Any]) -> S:
     """Settings from dotted keys, of which later ones win."""
-    tree: dict[str, Any] = {}
-    for key, value in values.items():
-        *path, last = key.split(".")
-        branch = tree
-        for name in path:
-            if not isinstance(branch.get(name), dict):
-                branch[name] = {}
-            branch = branch[name]
-        branch[last] = value
+    if kind is Config and "model.size" not in values:
+        values = {"model.size": Config().model.size.model_dump(), **values}
     try:
-        return kind.model_validate(tree)
+        return kind.model_validate(_nest(values))
     except ValidationError as error:
         raise CpccError("; ".join(_explain(error, kind))) from None
 
@@ -69,6 +64,25 @@ def build(kind: type[S], values: Mapping[str, Any]) -> S:
 def override(config: Config, values: Mapping[str, Any]) -> Config:
     kept = flatten(config.model_dump(mode="json"))
     return build(Config, kept | flatten(values))
+
+
+def _nest(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted keys as nested mappings. `model.size.layers` changes one part of a size named before it."""
+    tree: dict[str, Any] = {}
+    for key, value in values.items():
+        *path, last = key.split(".")
+        branch = tree
+        for name in path:
+            earlier = branch.get(name)
+            if name == "size" and isinstance(earlier, str):
+                if earlier not in SIZES:
+                    raise CpccError(f"model.size: '{earlier}' is not one of {', '.join(SIZES)}")
+                branch[name] = SIZES[earlier].model_dump()
+            elif not isinstance(earlier, dict):
+                branch[name] = {}
+            branch = branch[name]
+        branch[last] = value
+    return tree
 
 
 def _explain(error: ValidationError, kind: type[BaseModel]) -> Iterator[str]:
@@ -84,7 +98,28 @@ def _explain(error: ValidationError, kind: type[BaseModel]) -> Iterator[str]:
 
 
 class _Loader(yaml.SafeLoader):
-    """Only `true` and `false` are booleans, so that the language `no` stays Norwegian."""
+    """Refuses a repeated key, of which PyYAML would keep the last.
+
+    Only `true` and `false` are booleans, so that the language `no` stays Norwegian.
+    """
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        mapping = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, line in _dotted_keys(mapping):
+            if key in lines:
+                raise yaml.YAMLError(f"{key} is given twice, on lines {lines[key]} and {line}. Give it once.")
+            lines[key] = line
+        return mapping
+
+
+def _dotted_keys(mapping: yaml.MappingNode, prefix: str = "") -> Iterator[tuple[str, int]]:
+    """Each key at any depth, and its line. Those that `<<` merges in are meant to be overridden."""
+    for key, value in mapping.value:
+        if key.value != "<<":
+            yield f"{prefix}{key.value}", key.start_mark.line + 1
+            if isinstance(value, yaml.MappingNode):
+                yield from _dotted_keys(value, f"{prefix}{key.value}.")
 
 
 _BOOLEAN = "tag:yaml.org,2002:bool"

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from cpcc.config import Config
+from cpcc.config import SIZES, Config
 from cpcc.errors import CpccError
 from cpcc_platform import cli, options, settings
 from cpcc_platform.study_plans import STUDIES, read_study
@@ -72,6 +72,53 @@ def test_values_are_read_as_people_type_them():
 def test_a_bad_setting_is_refused_by_its_key(assignment, message):
     with pytest.raises(CpccError, match=message):
         config("--set", assignment)
+
+
+def test_a_recipe_may_be_at_a_uri(s3_root):
+    (s3_root / "best.yaml").write_bytes(b"finetune: {steps: 7}")
+    assert config("--recipe", (s3_root / "best.yaml").uri).finetune.steps == 7
+    (s3_root / "list.yaml").write_bytes(b"[1]")
+    for name, complaint in {"absent.yaml": "does not exist", "list.yaml": "must hold"}.items():
+        with pytest.raises(SystemExit, match=f"{name} {complaint}") as refusal:
+            cli.main(["finetune", "--recipe", (s3_root / name).uri])
+        assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "size"),
+    [
+        ("--recipe small", "small"),
+        ("--train chats.csv", "base"),
+        ("--recipe small --set model.size=big", "big"),
+        ("--recipe parts.yaml --set model.size=big", "big"),
+    ],
+)
+def test_one_part_of_a_size_can_be_changed(arguments, size, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("parts.yaml").write_text("model: {size: {width: 8, heads: 2, feed_forward: 8, layers: 1}}")
+    assert config(*arguments.split()).model.size == SIZES[size]
+    changed = config(*arguments.split(), "--set", "model.size.layers=4")
+    assert changed.model.size == SIZES[size].model_copy(update={"layers": 4})
+
+
+def test_a_part_of_an_unknown_size_is_refused():
+    with pytest.raises(CpccError, match="'huge' is not one of tiny"):
+        config("--set", "model.size=huge", "--set", "model.size.layers=4")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("finetune: {steps: 7}\nmodel: {}\nfinetune: {seed: 2}", "finetune is given twice, on lines 1 and 3"),
+        ("finetune:\n  steps: 7\n  steps: 8", "steps is given twice, on lines 2 and 3"),
+        ("finetune: {steps: 7}\nfinetune.steps: 8", "finetune.steps is given twice, on lines 1 and 2"),
+        ("corpora:\n- {test: a, test: b}", "test is given twice"),
+    ],
+)
+def test_a_recipe_that_repeats_a_key_is_refused(text, message, tmp_path):
+    (tmp_path / "recipe.yaml").write_text(text)
+    with pytest.raises(CpccError, match=message):
+        settings.read_recipe(str(tmp_path / "recipe.yaml"))
 
 
 def test_the_reference_of_settings_is_current():
