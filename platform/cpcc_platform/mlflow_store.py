@@ -2,30 +2,34 @@
 
 import json
 import logging
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient, MlflowException
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Metric, Param, Run, RunTag
 from mlflow.utils.mlflow_tags import MLFLOW_LOGGED_ARTIFACTS, MLFLOW_PARENT_RUN_ID
 
 from cpcc_platform.storage import digest, redact
 
 log = logging.getLogger(__name__)
 
-EXPERIMENT = "cpcc"
 # Holds a digest, because MLflow's search language cannot quote every key.
 KEY_TAG = "cpcc.key"
 
 
 class Store:
-    """The experiment, created if need be. `scope` keeps apart equal keys from different roots."""
+    """An experiment, created if need be.
 
-    def __init__(self, uri: str, scope: str, artifacts: Path | None) -> None:
+    `scope` keeps apart equal keys from different roots. Without one, the database is a single root's own,
+    and its runs are found in any experiment.
+    """
+
+    def __init__(self, uri: str, name: str, scope: str, artifacts: Path | None) -> None:
         self.client = MlflowClient(uri, registry_uri=uri)
         self._scope = scope
         self._run_ids: dict[str, str] = {}
-        if experiment := self.client.get_experiment_by_name(EXPERIMENT):
+        if experiment := self.client.get_experiment_by_name(name):
             self.experiment_id: str = experiment.experiment_id
             if experiment.lifecycle_stage == "deleted":
                 self.client.restore_experiment(self.experiment_id)
@@ -33,10 +37,26 @@ class Store:
             # Without the tag, the UI opens on its pages for language-model traces.
             tags = {"mlflow.experimentKind": "custom_model_development"}
             location = artifacts.as_uri() if artifacts else None
-            self.experiment_id = self.client.create_experiment(EXPERIMENT, location, tags)
+            self.experiment_id = self.client.create_experiment(name, location, tags)
+        self._searched = (
+            [self.experiment_id]
+            if scope
+            else [each.experiment_id for each in self.client.search_experiments()]
+        )
+
+    def check_connection(self) -> None:
+        """Raises unless MLflow answers."""
+        self.client.get_experiment(self.experiment_id)
+
+    def runs(self) -> list[Run]:
+        """Newest first, and those of other roots too."""
+        pages = [self.client.search_runs(self._searched)]
+        while pages[-1].token:
+            pages.append(self.client.search_runs(self._searched, page_token=pages[-1].token))
+        return [run for page in pages for run in page]
 
     def find(self, key: str) -> str | None:
-        runs = self.client.search_runs([self.experiment_id], f"tags.`{KEY_TAG}` = '{self._tag(key)}'")
+        runs = self.client.search_runs(self._searched, f"tags.`{KEY_TAG}` = '{self._tag(key)}'")
         return runs[0].info.run_id if runs else None
 
     def is_unfinished(self, key: str) -> bool:
@@ -49,9 +69,9 @@ class Store:
         latest = {point.step: point.value for point in sorted(points, key=lambda point: point.timestamp)}
         return sorted(latest.items())
 
-    def apply(self, action: str, arguments: dict[str, Any]) -> None:
-        """Calls the method that a record names. One that MLflow will never take must not block the rest."""
-        run_id = self._find_or_create(arguments.pop("key"))
+    def apply(self, action: str, key: str, **arguments: Any) -> None:
+        """Calls the method that a record names. One that MLflow can never take is dropped."""
+        run_id = self._find_or_create(key)
         try:
             getattr(self, f"_{action}")(run_id, **arguments)
         except MlflowException as error:
@@ -59,14 +79,33 @@ class Store:
                 raise
             log.warning("MLflow refused a record: %s", redact(error.message))
 
+    def copy_runs(self, scope: str, keys: Iterable[str], retag: Callable[[str], str]) -> None:
+        """Copies another scope's runs with these keys into this one, all but their artifacts."""
+        keys_by_tag = {digest(scope, key): key for key in keys}
+        runs = [run for run in reversed(self.runs()) if run.data.tags.get(KEY_TAG) in keys_by_tag]
+        keys_by_id = {run.info.run_id: keys_by_tag[run.data.tags[KEY_TAG]] for run in runs}
+        for run in runs:
+            info, tags = run.info, run.data.tags
+            copy = self._find_or_create(keys_by_id[info.run_id], info.start_time)
+            ours = {k: retag(value) for k, value in tags.items() if not k.startswith((KEY_TAG, "mlflow."))}
+            parent = keys_by_id.get(tags.get(MLFLOW_PARENT_RUN_ID))
+            self._open(
+                copy, info.run_name, ours | {"copied_from_run_id": info.run_id}, run.data.params, parent
+            )
+            history = [
+                p for name in run.data.metrics for p in self.client.get_metric_history(info.run_id, name)
+            ]
+            self.client.log_batch(copy, [Metric(p.key, p.value, p.timestamp, p.step) for p in history])
+            self._close(copy, info.status, info.end_time)
+
     def _tag(self, key: str) -> str:
         return digest(self._scope, key)
 
-    def _find_or_create(self, key: str) -> str:
+    def _find_or_create(self, key: str, start_ms: int | None = None) -> str:
         if key not in self._run_ids:
             self._run_ids[key] = (
                 self.find(key)
-                or self.client.create_run(self.experiment_id, tags={KEY_TAG: self._tag(key)}).info.run_id
+                or self.client.create_run(self.experiment_id, start_ms, {KEY_TAG: self._tag(key)}).info.run_id
             )
         return self._run_ids[key]
 

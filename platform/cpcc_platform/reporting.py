@@ -63,17 +63,19 @@ def write_report(tracking: Tracking, output: Location) -> None:
 
 
 def _runs(tracking: Tracking, left_out: LeftOut) -> list[Run]:
-    """Those that have a model, newest first. A server also holds the runs of other roots."""
-    store = tracking.store()
-    pages = [store.client.search_runs([store.experiment_id])]
-    while pages[-1].token:
-        pages.append(store.client.search_runs([store.experiment_id], page_token=pages[-1].token))
-    runs = [run for page in pages for run in page if "model" in run.data.tags]
-    inside = str(tracking.root / "_").removesuffix("_")
-    ours = [r for r in runs if not tracking.is_server or any(inside in tag for tag in r.data.tags.values())]
+    """Those that have a model, newest first. A shared MLflow also holds the runs of other roots."""
+    runs = [run for run in tracking.store().runs() if "model" in run.data.tags]
+    ours = [run for run in runs if not tracking.is_shared or _is_under(run, tracking.root)]
     if others := len(runs) - len(ours):
-        left_out[f"{others} of the server's runs"] = "They belong to another root."
+        left_out[f"{others} of MLflow's runs"] = "They belong to another root."
     return ours
+
+
+def _is_under(run: Run, root: Location) -> bool:
+    """Whether the run trained or tested there. Its model, or the one it started from, may be anywhere."""
+    inside = str(root / "_").removesuffix("_")
+    places = [value for tag, value in run.data.tags.items() if tag.endswith(("checkpoints", "/results"))]
+    return any(place.startswith(inside) for place in places)
 
 
 def _settings(run: Run) -> dict[str, str]:

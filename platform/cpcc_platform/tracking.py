@@ -7,16 +7,18 @@ So MLflow can neither slow nor stop a job, and what it misses is sent later, if 
 import json
 import logging
 import os
-import shutil
 import time
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from cpcc.errors import CpccError
+from cpcc_platform import relocation
 from cpcc_platform.locks import file_lock, repeating
+from cpcc_platform.outbox import Outbox
 from cpcc_platform.settings import flatten
 from cpcc_platform.storage import DEFAULT_ROOT, Location, digest, redact
 
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 Status = Literal["FINISHED", "FAILED", "KILLED"]
 OUTBOX_VERSION = 1
 DELIVERY_SECONDS = 2.0
+DEFAULT_EXPERIMENT = "cpcc"
 
 
 class Tracking:
@@ -40,25 +43,31 @@ class Tracking:
     def __init__(self, root: Location, uri: str | None = None) -> None:
         self.root = root
         self.folder = Path(root.path if root.is_local else (Location(DEFAULT_ROOT) / digest(root)).path)
-        self._embedded_uri = f"sqlite:///{self.folder}/mlflow.db"
-        self.uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or self._embedded_uri
+        self.uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or _embedded_uri(self.folder)
+        self.experiment = os.environ.get("MLFLOW_EXPERIMENT_NAME") or DEFAULT_EXPERIMENT
         self.is_server = self.uri.startswith(("http://", "https://"))
-        self._outbox = self.folder / f".outbox-v{OUTBOX_VERSION}" / digest(redact(self.uri))
-        self._is_failing = False
+        self.is_shared = self.uri != _embedded_uri(self.folder)
+        """Whether other roots may be tracked there too."""
+        is_sqlite = self.uri.startswith("sqlite:///")
+        self._database = Path(Location(self.uri.removeprefix("sqlite:///")).path) if is_sqlite else None
+        self._outbox = Outbox(self._outbox_folder(self.uri))
+        self._is_failing = self._has_own_runs = False
 
-    def store(self) -> "Store":
+    def store(self, experiment: str | None = None) -> "Store":
         """MLflow itself: `.client` and `.experiment_id`. Unlike the rest, this raises during an outage."""
         from cpcc_platform.mlflow_store import Store
 
+        experiment, scope = experiment or self.experiment, str(self.root) if self.is_shared else ""
         if self.is_server:
-            return Store(self.uri, scope=str(self.root), artifacts=None)
-        scope = "" if self.uri == self._embedded_uri else str(self.root)
-        with file_lock(self._outbox / "create.lock"):
-            return Store(self.uri, scope, artifacts=self.folder / "mlflow-artifacts")
+            return Store(self.uri, experiment, scope, artifacts=None)
+        self._repoint_database()
+        folder = self._database.parent if self._database else self.folder
+        with file_lock(self._outbox.folder / "create.lock"):
+            return Store(self.uri, experiment, scope, folder / relocation.ARTIFACTS)
 
     def is_empty(self) -> bool:
         """Whether runs would be in the SQLite file, and no job has made one."""
-        return self.uri == self._embedded_uri and not (self.folder / "mlflow.db").exists()
+        return not self.is_shared and not (self.folder / "mlflow.db").exists()
 
     def ensure(self) -> bool:
         """Creates the database and the experiment, and delivers what earlier commands could not.
@@ -133,24 +142,80 @@ class Tracking:
         self._deliver()
         return self.store().metric_history(key, name)
 
-    def _post(self, action: str, key: str, folder: Path | None = None, **arguments: Any) -> None:
-        record = self._outbox / f"{time.time_ns()}-{uuid.uuid4().hex}.json"
-        if folder:
-            arguments["folder"] = str(shutil.copytree(folder, record.with_suffix("")))
-        Location(record).write_bytes(json.dumps([action, {"key": key, **arguments}], default=str).encode())
+    def curves(self, key: str, names: list[str]) -> dict[str, list[tuple[int, float]]]:
+        """As `metric_history`, for the names that have values. An outage leaves those logged here."""
+        points: dict[str, dict[int, float]] = {name: {} for name in names}
+        journal = self._journal(key)
+        for line in journal.read_text().splitlines() if journal.exists() else ():
+            with suppress(ValueError):  # A crash may have cut the line short.
+                step, metrics = json.loads(line)
+                for name in metrics.keys() & points.keys():
+                    points[name][step] = metrics[name]
+        with self._surviving_outage():
+            store = self.store()
+            for name in names:
+                points[name].update(store.metric_history(key, name))
+        return {name: sorted(values.items()) for name, values in points.items() if values}
+
+    def _journal(self, key: str) -> Path:
+        """This machine's copy of a run's metrics: a line of JSON for each call that logged some."""
+        return self.folder / ".metrics-v1" / f"{digest(key)}.jsonl"
+
+    def _outbox_folder(self, uri: str) -> Path:
+        return self.folder / f".outbox-v{OUTBOX_VERSION}" / digest(redact(uri))
+
+    def _post(self, action: str, key: str, files: Path | None = None, **arguments: Any) -> None:
+        origin = {"key": key, "experiment": self.experiment, "root": str(self.root)}
+        self._outbox.post(action, origin | arguments, files)
 
     def _deliver(self) -> None:
-        with self._surviving_outage(), file_lock(self._outbox / "deliver.lock"):
-            records = sorted(self._outbox.glob("[0-9]*.json"))
-            if not records:
-                return
-            store = self.store()
-            for record in records:
-                action, arguments = json.loads(record.read_bytes())
-                store.apply(action, arguments)
-                record.unlink()
-                shutil.rmtree(record.with_suffix(""), ignore_errors=True)
-            self._is_failing = False
+        with self._surviving_outage(), file_lock(self._outbox.folder / "deliver.lock"):
+            self._repoint_database()
+            self._copy_shared_runs()
+            if self._outbox.records():
+                stores = cache(self.store)
+                self._outbox.deliver(partial(self._send, stores), stores(self.experiment).check_connection)
+                self._is_failing = False
+
+    def _send(self, stores: Callable[[str], "Store"], action: str, arguments: dict[str, Any]) -> None:
+        """To the experiment of the job that made the record or, if that one is barred, to this command's."""
+        experiment, root = arguments.pop("experiment", DEFAULT_EXPERIMENT), arguments.pop("root", None)
+        if root and root != str(self.root) and (tags := arguments.get("tags")):
+            tags |= {name: relocation.moved_tag(value, root, self.root) for name, value in tags.items()}
+        try:
+            stores(experiment).apply(action, **arguments)
+        except Exception as error:
+            if getattr(error, "error_code", None) != "PERMISSION_DENIED":
+                raise
+            if experiment == self.experiment:
+                raise CpccError(
+                    f"you may not write to '{experiment}'; name another in MLFLOW_EXPERIMENT_NAME"
+                ) from error
+            stores(self.experiment).apply(action, **arguments)
+
+    def _repoint_database(self) -> None:
+        """Mends an SQLite file that has been copied or moved, before anything follows its paths."""
+        if self._database:
+            with file_lock(self._outbox.folder / "create.lock"):
+                for old in relocation.earlier_folders(self._database):
+                    if not self.is_shared:
+                        self._outbox.take_over(self._outbox_folder(_embedded_uri(old)))
+                    relocation.repoint(self._database, old)
+
+    def _copy_shared_runs(self) -> None:
+        """A shared MLflow knows a root by its path, so the root keeps a note of the path it last had."""
+        if self._has_own_runs or not self.is_shared:
+            return
+        note, here = self.root / ".tracked-at" / digest(redact(self.uri), self.experiment), str(self.root)
+        noted = last = note.read_bytes().decode() if note.exists() else None
+        if not noted and (self.root / "evaluations").is_published():
+            last = relocation.evaluated_at(self.store(), self.root)
+        if last and last != here:
+            log.info("Copying the MLflow runs of %s, from where this root came", last)
+            relocation.copy_runs(self.store(), last, self.root)
+        if noted != here:
+            note.write_bytes(here.encode())
+        self._has_own_runs = True
 
     @contextmanager
     def _surviving_outage(self) -> Iterator[None]:
@@ -162,7 +227,7 @@ class Tracking:
                     "MLflow at %s is unavailable (%s). Records wait in %s until it is back.",
                     redact(self.uri),
                     redact(str(error))[:200],
-                    self._outbox,
+                    self._outbox.folder,
                 )
             self._is_failing = True
 
@@ -177,6 +242,10 @@ class Run:
     def log_metrics(self, metrics: Mapping[str, float], step: int) -> None:
         values = {name: float(value) for name, value in metrics.items()}
         self.tracking._post("log_metrics", self.key, metrics=values, step=int(step), time_ms=_now_ms())
+        journal = self.tracking._journal(self.key)
+        journal.parent.mkdir(exist_ok=True)
+        with journal.open("a") as file:
+            file.write(f"\n{json.dumps([int(step), values])}")
 
     def set_tags(self, tags: Mapping[str, object]) -> None:
         self.tracking._post("set_tags", self.key, tags=_as_text(tags))
@@ -189,6 +258,10 @@ class Run:
     def log_artifacts(self, folder: str | Path, name: str) -> None:
         """Stores a copy of the folder, which the caller may delete at once."""
         self.tracking._post("log_artifacts", self.key, Path(folder), name=name)
+
+
+def _embedded_uri(folder: Path) -> str:
+    return f"sqlite:///{folder}/mlflow.db"
 
 
 def _as_text(values: Mapping[str, object]) -> dict[str, str]:

@@ -41,7 +41,7 @@ def test_a_stored_key_to_rating_sheets_still_opens():
 def test_a_stored_outbox_is_still_delivered(tmp_path, monkeypatch):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     tracking = Tracking(Location(tmp_path))
-    shutil.copytree((STORED / "outbox").path, tracking._outbox)
+    shutil.copytree((STORED / "outbox").path, tracking._outbox.folder)
     assert tracking.metric_history("run", "train/loss") == [(1, 2.5)]
     run = tracking.store().client.get_run(tracking.run_id("run"))
     assert (run.info.status, run.data.params) == ("KILLED", {"finetune.steps": "4"})

@@ -10,17 +10,20 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
+from mlflow import MlflowClient, MlflowException
+from mlflow.protos.databricks_pb2 import PERMISSION_DENIED
 
 from cpcc_platform.cli import main
 from cpcc_platform.ports import LOOPBACK, free_port
 from cpcc_platform.storage import Location
-from cpcc_platform.tracking import Tracking
+from cpcc_platform.tracking import Run, Tracking
 
 
 @pytest.fixture(scope="module", autouse=True)
 def no_server_named():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        patch.delenv("MLFLOW_EXPERIMENT_NAME", raising=False)
         yield
 
 
@@ -103,6 +106,75 @@ def test_a_refused_record_does_not_hold_up_the_rest(tracking, caplog):
         run.log_metrics({"chrf": 2}, 1)
     assert "chrF++" in caplog.text
     assert tracking.metric_history("refused", "chrf") == [(1, 2)]
+
+
+def test_an_upload_that_keeps_failing_holds_up_nothing_and_is_not_lost(
+    tracking, tmp_path, monkeypatch, caplog
+):
+    def without_boto3(*args):
+        raise ModuleNotFoundError("No module named 'boto3'")
+
+    job = Tracking(Location(tmp_path), tracking.uri)
+    with monkeypatch.context() as patch:
+        patch.setattr(MlflowClient, "log_dict", without_boto3)
+        for key in ("first", "second"):
+            with job.run(key, key, {}, {}) as run:
+                run.log_table("test", {"translation": ["old"]})
+                run.log_table("test", {"translation": ["new"]})
+                run.log_metrics({"bleu": 1}, 0)
+            assert (stored(job, key).info.status, stored(job, key).data.metrics) == ("FINISHED", {"bleu": 1})
+    assert caplog.text.count("boto3") == 2 and "unavailable" not in caplog.text
+
+    later = Tracking(job.root, job.uri)
+    run_id, store = later.run_id("first"), later.store()
+    assert store.client.load_table(store.experiment_id, "test.json", [run_id]).translation.tolist() == ["new"]
+
+
+def test_a_failing_or_damaged_record_holds_up_no_other_run(tracking, tmp_path, monkeypatch, caplog):
+    job, update_run = Tracking(Location(tmp_path), tracking.uri), MlflowClient.update_run
+
+    def failing_for_one(client, run_id, status, name):
+        if name == "unlucky":
+            raise MlflowException("no luck")
+        update_run(client, run_id, status, name)
+
+    (Location(job._outbox.folder) / "0-damaged.json").write_bytes(b"[")
+    with monkeypatch.context() as patch:
+        patch.setattr(MlflowClient, "update_run", failing_for_one)
+        for key in ("unlucky", "lucky"):
+            with job.run(key, key, {}, {}):
+                pass
+        assert stored(job, "lucky").info.status == "FINISHED"
+    assert (caplog.text.count("no luck"), caplog.text.count("0-damaged.json")) == (1, 1)
+    info = stored(job, "unlucky").info
+    assert (info.run_name, info.status) == ("unlucky", "FINISHED")
+
+
+def test_a_record_goes_to_the_experiment_of_its_job(tracking, tmp_path, monkeypatch):
+    jobs = {}
+    for name in ("ada", "bo"):
+        monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", name)
+        jobs[name] = Tracking(Location(tmp_path), tracking.uri)
+        Run(jobs[name], "run").set_tags({"by": name})
+    for name, job in jobs.items():
+        run = stored(job, "run")
+        assert job.store().client.get_experiment(run.info.experiment_id).name == run.data.tags["by"] == name
+
+
+def test_a_user_who_is_barred_names_an_experiment_and_loses_nothing(tracking, tmp_path, monkeypatch, caplog):
+    barred, create_run = tracking.store().experiment_id, MlflowClient.create_run
+
+    def guarded(client, experiment_id, *args):
+        if experiment_id == barred:
+            raise MlflowException("Permission denied", PERMISSION_DENIED)
+        return create_run(client, experiment_id, *args)
+
+    monkeypatch.setattr(MlflowClient, "create_run", guarded)
+    with Tracking(Location(tmp_path), tracking.uri).run("run", "run", {}, {}) as run:
+        run.log_metrics({"loss": 1}, 1)
+    assert "name another in MLFLOW_EXPERIMENT_NAME" in caplog.text
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "mine")
+    assert Tracking(Location(tmp_path), tracking.uri).metric_history("run", "loss") == [(1, 1)]
 
 
 def test_roots_that_share_a_database_keep_their_runs_apart(tracking, tmp_path):
