@@ -24,6 +24,8 @@ from dashboards.studies import Findings
 
 log = logging.getLogger(__name__)
 
+ALL_LATENTS = ("sentence", *LATENTS)
+
 Rows = dict[str, list[Test]]
 """For each row of a table, a test of each seed."""
 
@@ -113,11 +115,16 @@ def _describe_runs(experiment: Experiment, tracking: Tracking, findings: Finding
     for system, seeds in ({"pretrained": experiment.first_stage["pretrained"]} | experiment.systems).items():
         for plan in seeds[0]:
             directions = " and ".join(plan.directions)
-            history = partial(tracking.metric_history, plan.name)
-            for _, seconds in history("train/seconds"):
-                findings.seconds.setdefault(directions, {})[system] = seconds
-            if latents := [name for name in ("sentence", *LATENTS) if history(f"train/kl_{name}")]:
-                curves = {name: history(f"train/kl_{name}") for name in latents}
-                on_dev = zip(*(history(f"dev/kl_{name}") for name in latents), strict=True)
+            kl_names = [f"{part}/kl_{latent}" for part in ("train", "dev") for latent in ALL_LATENTS]
+            logged = tracking.curves(plan.name, ["train/seconds", *kl_names])
+            if "train/seconds" in logged:
+                findings.seconds.setdefault(directions, {})[system] = logged["train/seconds"][-1][1]
+            else:
+                log.warning(
+                    "The study leaves out the time and KL of %s, which are not tracked here", plan.name
+                )
+            if latents := [name for name in ALL_LATENTS if f"train/kl_{name}" in logged]:
+                curves = {name: logged[f"train/kl_{name}"] for name in latents}
+                on_dev = zip(*(logged.get(f"dev/kl_{name}", ()) for name in latents), strict=True)
                 curves["total, dev set"] = [(points[0][0], sum(kl for _, kl in points)) for points in on_dev]
                 findings.kl[f"{system}, {directions}"] = curves
