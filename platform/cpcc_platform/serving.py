@@ -9,11 +9,12 @@ import mlflow.pyfunc
 import pandas as pd
 from mlflow import MlflowException
 from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, Schema
+from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 import cpcc
 import cpcc_platform
-from cpcc.data.dialogues import languages_in
+from cpcc.data.dialogues import Turn, languages_in
+from cpcc.data.readers import bare_language
 from cpcc.decoding.conversation import Conversation
 from cpcc.errors import CpccError
 from cpcc.spec import load_spec
@@ -23,19 +24,21 @@ REQUIREMENTS = (
     *("chardet", "langcodes", "mlflow", "numpy", "pandas", "py3langid"),
     *("pydantic", "regex", "safetensors", "sentencepiece", "torch"),
 )
-OPTIONAL_COLUMNS = ("dialogue", "speaker", "source_language", "translation")
+OPTIONAL_COLUMNS = ("dialogue", "speaker", "source_language", "target_language", "translation")
 
 
 def save(model: Path, folder: Path) -> None:
     """Writes a new folder, with a copy of the model at `data/NAME`."""
     language, _ = languages_in(load_spec(model).directions[0])
     columns = [ColSpec("string", name, required=name == "source") for name in ("source", *OPTIONAL_COLUMNS)]
+    # MLflow drops the columns and params that the signature lacks, before the model can object to them.
+    params = ParamSchema([ParamSpec("target_language", "string", "")])
     mlflow.pyfunc.save_model(
         str(folder),
         loader_module=__name__,
         data_path=str(model),
         code_paths=[*cpcc.__path__, *cpcc_platform.__path__],
-        signature=ModelSignature(Schema([*columns]), Schema([ColSpec("string")])),
+        signature=ModelSignature(Schema([*columns]), Schema([ColSpec("string")]), params),
         input_example=pd.DataFrame([{"speaker": "agent", "source_language": language, "source": "OK"}]),
         # A local version, such as torch's `+cpu`, is not on an index either.
         pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in REQUIREMENTS],
@@ -62,9 +65,19 @@ class ServedModel:
                 translations.append(
                     row.translation or conversation.translate(row.speaker, row.source, row.source_language)
                 )
+                for language in (row.target_language, (params or {}).get("target_language")):
+                    _check_target(conversation.history[-1], language)
             except CpccError as error:
                 raise MlflowException.invalid_parameter_value(f"row {number}, {error}") from None
         return translations
+
+
+def _check_target(turn: Turn, language: str | None) -> None:
+    if language and bare_language(language.strip()) != turn.target_language:
+        raise CpccError(
+            f"target_language: the model translates {turn.source_language} into {turn.target_language}, "
+            f"not into {language[:40]!r}"
+        )
 
 
 def _load_pyfunc(folder: str) -> ServedModel:

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mlflow.pyfunc
 import pandas as pd
 import pytest
 import toys
 from mlflow import MlflowException
+from mlflow.pyfunc.scoring_server import invocations
 
 import cpcc
 from cpcc.config import Config
@@ -30,14 +32,15 @@ names = [n.module if isinstance(n, ast.ImportFrom) else n.names[0].name for n in
 imported = {name.partition(".")[0] for name in names} - sys.stdlib_module_names
 print(json.dumps([model.predict(json.load(sys.stdin)), files, sorted(imported)]))
 """
+UNTRAINED = Path(__file__).parents[1] / "stored" / "checkpoint-1" / "model"
 
 
-def finish(tracking, trained, name, dev_set, bleus):
-    """A run whose best step scored `bleus` in en-de and de-en, and whose last step scored nothing."""
-    plan = Plan("finetune", Config(), tracking.root, name, {"data.dev": dev_set}, ("en-de", "de-en"))
+def finish(tracking, trained, name, dev_set, bleus, directions=("en-de", "de-en")):
+    """A run whose best step scored `bleus` in its directions, and whose last step scored nothing."""
+    plan = Plan("finetune", Config(), tracking.root, name, {"data.dev": dev_set}, directions)
     shutil.copytree(trained, plan.model.path)
-    with tracking.run(name, name, {}, {}) as run:
-        for step, scores in enumerate([bleus, (0, 0)], 1):
+    with tracking.run(name, name, {"direction": " ".join(directions)}, {}) as run:
+        for step, scores in enumerate([bleus, [0] * len(bleus)], 1):
             metrics = {f"dev/{d}/bleu": score for d, score in zip(plan.directions, scores, strict=True)}
             run.log_metrics(metrics | {"best/step": 1}, step)
     return plan
@@ -72,6 +75,28 @@ def test_the_alias_follows_the_best_run_of_each_direction_and_dev_set(tracking):
     }
     assert len(client.search_model_versions()) == 5
     assert len(list(tracking.folder.glob("mlflow-artifacts/**/*.safetensors"))) == 3
+
+
+def test_the_alias_never_moves_to_a_model_with_fewer_directions(tmp_path, caplog):
+    caplog.set_level("INFO")
+    tracking, holders = Tracking(Location(tmp_path)), []
+    client = tracking.store().client
+    for name, bleus in {"one": [10], "better-one": [20], "both": [30, 30], "best-one": [40]}.items():
+        plan = finish(tracking, UNTRAINED, name, "dev", bleus, ("en-de", "de-en")[: len(bleus)])
+        registry.promote(plan, tracking)
+        holders.append(client.get_model_version_by_alias("cpcc-en-de-dev", "best").tags["run"])
+    assert holders == ["one", "better-one", "both", "both"]
+    assert "best-one: registered as models:/cpcc-en-de-dev/4" in caplog.text
+    registry.promote(plan, tracking)
+    assert len(client.search_model_versions("name = 'cpcc-en-de-dev'")) == 4
+
+
+def test_each_experiment_has_model_names_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "ada/chat")
+    tracking = Tracking(Location(tmp_path))
+    registry.promote(finish(tracking, UNTRAINED, "run", "dev", [1], ["en-de"]), tracking)
+    found = find_model("models:/ada-chat-en-de-dev@best", tracking.root)
+    assert model_fingerprint(found) == model_fingerprint(Location(UNTRAINED))
 
 
 def test_a_registry_name_gives_the_model_folder_and_no_code(tracking, trained):
@@ -119,6 +144,24 @@ def test_a_served_row_without_a_message_is_refused(trained):
     rows = pd.DataFrame([{"source_language": "en", "source": "Hello"}, {"source_language": "en"}])
     with pytest.raises(MlflowException, match="row 2, turn 2: 'message' is not text"):
         serving.ServedModel(trained).predict(rows)
+
+
+def test_a_served_model_refuses_a_target_language_that_it_would_not_write(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])  # MLflow adds the model's code to it.
+    serving.save(UNTRAINED, tmp_path / "served")
+    model = mlflow.pyfunc.load_model(str(tmp_path / "served"))
+
+    def post(fields, **params):
+        rows = [{"source_language": "en", "source": "Hello"} | each for each in fields]
+        request = json.dumps({"dataframe_records": rows, "params": params})
+        return invocations(request, "application/json", model, model.metadata.get_input_schema())
+
+    assert post([{}, {"target_language": "de-DE"}], target_language="de").response == post([{}, {}]).response
+    for language in ("fr", "en", "not a language"):
+        for fields, params in [({"target_language": language}, {}), ({}, {"target_language": language})]:
+            with pytest.raises(MlflowException, match=f"row 1, .* into de, not into '{language}'") as refusal:
+                post([fields], **params)
+            assert refusal.value.get_http_status_code() == 400
 
 
 def test_an_outage_is_only_a_warning(trained, tmp_path, caplog):
