@@ -214,7 +214,8 @@ class Tracking:
             log.info("Copying the MLflow runs of %s, from where this root came", last)
             relocation.copy_runs(self.store(), last, self.root)
         if noted != here:
-            note.write_bytes(here.encode())
+            with suppress(OSError):  # A report may be made of a bucket that the user can only read.
+                note.write_bytes(here.encode())
         self._has_own_runs = True
 
     @contextmanager
