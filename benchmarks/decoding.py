@@ -17,6 +17,7 @@ from cpcc.data.dialogues import Dialogue, Turn, languages_in
 from cpcc.data.vocabulary import END
 
 TOKENS, BEAMS, HISTORY_TURNS = 16, 4, 3
+TURN_MILLISECONDS = 20
 PEER_BATCH = 1050
 """Messages that a peer searches together, at most: the more, the faster."""
 
@@ -40,10 +41,19 @@ Decoder = Callable[[Sources, Work], list[int]]
 
 def measure(scratch: Path) -> Iterator[Row]:
     if torch.cuda.is_available():
+        yield from one_turn(scratch, "base")
         decoders = ours(scratch), transformers(scratch)
-        for work, target in (TURN, 5), (BATCH, None), (TEST_SET, 4):
+        for work, target in (BATCH, None), (TEST_SET, 4):
             own, peer = (milliseconds(scratch, decoder, work, time.perf_counter) for decoder in decoders)
             yield expense(f"{work.name}, cuda / transformers (ms)", own, peer, target)
+
+
+def one_turn(scratch: Path, size: str) -> Iterator[Row]:
+    work = f"{TURN.name}, {hardware.best_device().type}"
+    own = milliseconds(scratch, ours(scratch, size=size), TURN, time.perf_counter)
+    yield expense(f"{work} / the goal for an H100 (ms)", own, TURN_MILLISECONDS, 1)
+    peer = milliseconds(scratch, transformers(scratch, size), TURN, time.perf_counter)
+    yield expense(f"{work} / transformers (ms)", own, peer, 5)
 
 
 def milliseconds(scratch: Path, decoder: Decoder, work: Work, clock: Callable[[], float]) -> float:
@@ -59,8 +69,8 @@ def milliseconds(scratch: Path, decoder: Decoder, work: Work, clock: Callable[[]
     return 1000 * median(seconds[1:])
 
 
-def ours(scratch: Path, system: str = "cpcc") -> Decoder:
-    translator, words = cpcc.load(models.ours(scratch, system, TOKENS)), models.whole_words(scratch)
+def ours(scratch: Path, system: str = "cpcc", size: str = "base") -> Decoder:
+    translator, words = cpcc.load(models.ours(scratch, system, TOKENS, size)), models.whole_words(scratch)
     conversation, earlier = translator.conversation(), " ".join(list(words.values())[: TOKENS - 1])
     for _ in range(HISTORY_TURNS):
         conversation.remember("en", earlier, earlier)
@@ -82,9 +92,9 @@ def _dialogues(texts: list[str], length: int) -> list[Dialogue]:
     return [Dialogue(str(i), tuple(turns[i : i + length])) for i in range(0, len(turns), length)]
 
 
-def transformers(scratch: Path) -> Decoder:
+def transformers(scratch: Path, size: str = "base") -> Decoder:
     device = hardware.best_device()
-    model: Any = models.marian("base", len(workload.corpus(scratch).vocabulary))
+    model: Any = models.marian(size, len(workload.corpus(scratch).vocabulary))
     model.to(device, torch.bfloat16 if hardware.has_bfloat16(device) else torch.float32).eval()
 
     def decode(sources: Sources, work: Work) -> list[int]:

@@ -27,7 +27,7 @@ def measure(scratch: Path) -> Iterator[Row]:
             *flags,
             steps=STEPS[device.type],
             batch_tokens=BATCH_TOKENS[device.type],
-            compile=device.type == "cuda" and hardware.can_compile(device),
+            compile=device.type == "cuda",
         )
         for system in ("transformer", *SYSTEMS[device.type])
     )

@@ -26,8 +26,8 @@ def whole_words(scratch: Path) -> dict[int, str]:
 
 
 @torch.no_grad()
-def ours(scratch: Path, system: str, tokens: int) -> Path:
-    """A base model's folder. Its every translation is whole words and END, `tokens` in all.
+def ours(scratch: Path, system: str, tokens: int, size: str = "base") -> Path:
+    """A model's folder. Its every translation is whole words and END, `tokens` in all.
 
     A search cannot be told a length, so the weights hold it: the layers are too weak to drown the
     position's sinusoid, and END's embedding points from the last position but one to the last.
@@ -35,6 +35,7 @@ def ours(scratch: Path, system: str, tokens: int) -> Path:
     corpus = workload.corpus(scratch)
     spec = ModelSpec(
         system=system,
+        size=SIZES[size],
         directions=workload.DIRECTIONS,
         vocabulary_size=len(corpus.vocabulary),
         row_tokens=corpus.row_tokens,
@@ -51,7 +52,7 @@ def ours(scratch: Path, system: str, tokens: int) -> Path:
     model.output_bias[:] = -20
     model.output_bias[list(whole_words(scratch))] = 0
     model.output_bias[END] = CERTAINTY - scale * last
-    folder = scratch / f"{system}-{tokens}"
+    folder = scratch / f"{system}-{size}-{tokens}"
     save_model(model, corpus.vocabulary, folder)
     return folder
 

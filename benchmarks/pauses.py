@@ -13,6 +13,7 @@ from cpcc.data.contexts import Arrays
 from cpcc.data.dialogues import single_turns
 from cpcc.data.feed import Feed
 from cpcc.data.rows import PairRows
+from cpcc.schedule import REFERENCES, fit
 from cpcc.spec import load_spec
 from cpcc.training.loop import Training, train
 from cpcc_platform.storage import Location
@@ -31,7 +32,7 @@ def measure(scratch: Path) -> Iterator[Row]:
     pairs = corpus.dev_pairs()[: CPU_DEV_PAIRS if device.type == "cpu" else None]
     dev = single_turns({"en-de": pairs, "de-en": [(german, english) for english, german in pairs]})
     init = models.ours(scratch, "transformer", MEAN_SENTENCE_TOKENS)
-    stage = PretrainConfig(
+    settings = PretrainConfig(
         steps=TIMED_STEP + 1,
         validate_steps=TIMED_STEP // 2,
         log_steps=1,
@@ -39,13 +40,14 @@ def measure(scratch: Path) -> Iterator[Row]:
         optimizer="adam",
         learning_rate=1e-9,
     )
+    stage = fit(settings, "pretrain", epoch_tokens=0)
     host = _Stopwatch(PairRows(corpus, workload.DIRECTIONS), Location(scratch / "checkpoints"))
     train(Training(load_spec(init), corpus.vocabulary, stage, dev, defaults.search), host, device, init)
 
     before, trained, validated, after = host.times[-5:-1]
     validation = (validated - trained) * defaults.data.held_out_pairs / len(pairs)
     checkpoint = max(0, (after - validated) - (trained - before))
-    long = defaults.pretrain
+    long = fit(defaults.pretrain, "pretrain", REFERENCES["pretrain"].epoch_tokens)
     pause = validation / long.validate_steps + checkpoint / min(long.validate_steps, long.checkpoint_steps)
     share = 100 * pause / (pause + long.batch_tokens / speed)
     yield expense(f"validation and checkpoints, {device.type} / limit (% of a run)", share, MOST_PERCENT, 1)

@@ -11,6 +11,10 @@ class Row(NamedTuple):
     ratio: float
     target: float | None
 
+    def rounded(self) -> dict[str, object]:
+        """By name, with three digits of each figure."""
+        return {k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in self._asdict().items()}
+
 
 def rate(name: str, ours: float, peer: float, target: float | None) -> Row:
     """For a figure that should be high."""

@@ -35,11 +35,7 @@ ON_REQUEST = ["scaling"]
 def measure(subject: str, scratch: Path) -> list[dict[str, Any]]:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     rows = importlib.import_module(f"benchmarks.{subject}").measure(scratch)
-    return [{key: _rounded(value) for key, value in row._asdict().items()} for row in rows]
-
-
-def _rounded(value: object) -> object:
-    return float(f"{value:.3g}") if isinstance(value, float) else value
+    return [row.rounded() for row in rows]
 
 
 def main() -> None:

@@ -64,10 +64,10 @@ class ModelConfig(Settings):
 class StageConfig(Settings):
     seed: NonNegativeInt = 1
     """Seeds new weights, data order, dropout and latent noise."""
-    steps: PositiveInt = 3600
-    """Updates to train for."""
-    batch_tokens: PositiveInt = 16384
-    """Target positions in an update, over all workers."""
+    steps: PositiveInt | None = None
+    """Updates to train for. By default, what the data's size calls for."""
+    batch_tokens: PositiveInt | None = None
+    """Target positions in an update, over all workers. By default, what the data's size calls for."""
     micro_batch_tokens: PositiveInt | None = None
     """Target positions in a forward pass. By default an update is shared evenly among the workers."""
     optimizer: Literal["muon", "adam"] = "muon"
@@ -76,8 +76,8 @@ class StageConfig(Settings):
     """The peak rate or, with the `noam` schedule, its factor."""
     schedule: Literal["linear", "noam"] = "linear"
     """After warm-up, `linear` holds the rate and takes it to zero over the last 70% of the steps."""
-    warmup_steps: PositiveInt = 400
-    """Updates over which the rate rises."""
+    warmup_steps: PositiveInt | None = None
+    """Updates over which the rate rises. By default a tenth of them, up to 4,000."""
     adam_betas: tuple[Fraction, Fraction] = (0.9, 0.98)
     """Decay of Adam's two moments."""
     weight_decay: NonNegativeFloat = 0.1
@@ -88,18 +88,24 @@ class StageConfig(Settings):
     """Dropout on embeddings and on each sub-layer's output."""
     label_smoothing: Fraction = 0.1
     """Probability spread evenly over the vocabulary."""
-    kl_steps: PositiveInt = 10_000
-    """Updates over which the KL weight rises from 0 to 1."""
+    augment: bool = True
+    """Vary some turns of dialogues, to teach slots, numbers and noisy typing."""
+    kl_steps: PositiveInt | None = None
+    """Updates over which the KL weight rises from 0 to 1. By default half of them."""
     log_steps: PositiveInt = 10
     """Updates between logged metrics."""
-    validate_steps: PositiveInt = 1200
-    """Updates between validations. The last update is always validated."""
+    validate_steps: PositiveInt | None = None
+    """Updates between validations, by default 5,000 at most. The last update is always validated."""
     checkpoint_steps: PositiveInt = 1200
     """Updates between checkpoints. Each validation also writes one."""
     patience: PositiveInt | None = None
     """Stop after this many validations without a better BLEU."""
     compile: bool | None = None
-    """Compile the layers. By default, when the run is long enough to gain and a compiler is present."""
+    """Compile the layers. By default, when the run is long enough to gain."""
+    cuda_graphs: bool = True
+    """On a GPU, replay each part of an update as a CUDA graph."""
+    capture_exchange: bool = True
+    """On several GPUs, put the gradients' exchange in the graph too, where it overlaps the backward pass."""
     bfloat16: bool | None = None
     """Multiply matrices in bfloat16. By default, when the hardware does so natively."""
 
@@ -114,13 +120,8 @@ class FinetuneConfig(StageConfig):
     """The model folder, run or public model to start from; it fixes the size, norm and vocabulary."""
     mirror: bool = True
     """Also learn each turn in the direction opposite to the one it was typed in."""
-    steps: PositiveInt = 500
-    batch_tokens: PositiveInt = 4096
     optimizer: Literal["muon", "adam"] = "adam"
     learning_rate: PositiveFloat = 5e-4
-    warmup_steps: PositiveInt = 50
-    kl_steps: PositiveInt = 250
-    validate_steps: PositiveInt = 250
 
 
 class SearchConfig(Settings):
@@ -134,6 +135,10 @@ class SearchConfig(Settings):
     """Sample the latents from their priors with this seed. By default their means are used."""
     reduced_precision: bool = True
     """Search in int8 on a CPU and in bfloat16 on a GPU, wherever that is faster than float32."""
+    cuda_graphs: bool = True
+    """On a GPU, replay each step as a CUDA graph."""
+    plain: bool = False
+    """Search each message whole and in float32, as the paper does. Links, numbers and layout may be lost."""
 
 
 class Config(Settings):

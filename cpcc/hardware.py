@@ -1,19 +1,59 @@
 """What this machine can do."""
 
 import ctypes
-import os
+import logging
 import platform
-import shutil
+import time
+from functools import cache
 
 import torch
 
+from cpcc import fallback
+from cpcc.errors import CpccError
 
+log = logging.getLogger(__name__)
+
+HANG_SECONDS = 900
+
+
+@cache
 def best_device() -> torch.device:
-    return (
-        torch.device("cuda", torch.cuda.current_device())
-        if torch.cuda.is_available()
-        else torch.device("cpu")
+    """A GPU, unless there is none that PyTorch can use."""
+    if torch.cuda.is_available():
+        if not (fault := _gpu_fault()):
+            return torch.device("cuda", torch.cuda.current_device())
+        log.warning("Warning: going on without the GPU. %s", fault)
+    return torch.device("cpu")
+
+
+def require_gpu() -> None:
+    """For a worker that was given a GPU, and must not use the CPU in its place."""
+    if fault := _gpu_fault():
+        raise CpccError(f"{fault} Or hide the GPU from Ray, with CUDA_VISIBLE_DEVICES set to nothing.")
+
+
+def _gpu_fault() -> str | None:
+    fault = fallback.fault_of(lambda: torch.ones(1, device="cuda").add_(1).item())
+    return fault and (
+        f"torch {torch.__version__} cannot use the GPU of {platform.node()} ({fault}). "
+        "Install a build of torch that suits the card and its driver; see docs/gpus.md."
     )
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)} (CUDA {torch.version.cuda})"
+    return f"CPU ({platform.machine()})"
+
+
+def wait_for(device: torch.device) -> None:
+    """Until it has done all that it was given. NCCL's own watchdog does not see an exchange in a graph."""
+    if device.type == "cuda":
+        done, deadline = torch.cuda.current_stream(device).record_event(), time.monotonic() + HANG_SECONDS
+        while not done.query():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the GPU has been stuck for {HANG_SECONDS} s; try capture_exchange=false")
+            time.sleep(1e-4)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -26,15 +66,6 @@ def has_bfloat16(device: torch.device) -> bool:
 def has_int8() -> bool:
     """On the CPU. Without AVX-512 VNNI, oneDNN's int8 products may saturate."""
     return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()
-
-
-def can_compile(device: torch.device) -> bool:
-    """Inductor needs a C++ compiler on the CPU; Triton needs a C compiler and a Volta or later GPU."""
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device) >= (7, 0) and bool(
-            shutil.which(os.getenv("CC", "gcc"))
-        )
-    return bool(shutil.which(os.getenv("CXX", "g++")))
 
 
 def keep_freed_memory() -> None:

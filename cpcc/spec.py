@@ -34,13 +34,15 @@ class Variant(Settings):
 class ModelSpec(ModelConfig):
     """The `config.json` of a model folder."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     directions: tuple[str, ...]
     vocabulary_size: int
     row_tokens: int
     speakers: tuple[str, ...] = ()
     """Those who have a role of their own, numbered from 1. Everyone else has role 0."""
     variant: Variant = Variant()
+    knows_slots: bool = False
+    """Whether training taught it the slots' own tokens. Format 1 lacks this key."""
 
     @property
     def context_tokens(self) -> int:

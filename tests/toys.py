@@ -1,19 +1,21 @@
 """Small models, and a host that runs the training loop without Ray."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import torch
 
-from cpcc.config import SearchConfig, Size, StageConfig
+from cpcc.config import SearchConfig, Size
 from cpcc.data import sample
 from cpcc.data.contexts import Examples
 from cpcc.data.readers import read_dialogues
 from cpcc.data.rows import DialogueRows
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.model.folder import system_class
+from cpcc.schedule import Stage
 from cpcc.spec import ModelSpec
 from cpcc.training.loop import Training, train
 
@@ -55,8 +57,8 @@ def random_model(system="cpcc", **changes):
     return model.eval()
 
 
-def examples(model_spec):
-    return Examples(model_spec, vocabulary(), system_class(model_spec).contexts_for(model_spec))
+def examples(model_spec, plain=True):
+    return Examples(model_spec, vocabulary(), system_class(model_spec).contexts_for(model_spec), plain)
 
 
 @dataclass
@@ -82,16 +84,31 @@ class LocalHost:
         return [metrics[name] for _, metrics in self.reports if name in metrics]
 
 
-def run(folder, model_spec=None, train_size=20, init=None, resume=None, stop_at=None, **settings):
+@dataclass
+class Recorder:
+    """Stands in for CUDA graphs on a CPU. `record` is given a function, and returns what replays it."""
+
+    record: Callable
+
+    def warm_up(self, function):
+        function()
+
+
+def stage_with(**settings):
+    defaults = {"steps": 6, "batch_tokens": 192, "micro_batch_tokens": 48, "warmup_steps": 2, "kl_steps": 4}
+    return Stage(**defaults | {"validate_steps": 1200, "log_steps": 1, "bfloat16": False} | settings)
+
+
+def run(folder, model_spec=None, train_size=20, init=None, resume=None, stop_at=None, device=CPU, **settings):
     """Trains on the sample. The checkpoint of step N is `folder / "N"`."""
     model_spec = model_spec or spec()
-    defaults = {"steps": 6, "batch_tokens": 192, "micro_batch_tokens": 48, "warmup_steps": 2, "kl_steps": 4}
-    stage = StageConfig(**defaults | {"log_steps": 1, "bfloat16": False} | settings)
-    rows = DialogueRows(dialogues("train")[:train_size], examples(model_spec), True, stage.seed)
+    stage = stage_with(**settings)
+    built = examples(model_spec, plain=not model_spec.knows_slots)
+    rows = DialogueRows(dialogues("train")[:train_size], built, True, stage.seed)
     folder.mkdir(parents=True, exist_ok=True)
     host = LocalHost(rows, folder, stop_at)
     training = Training(model_spec, vocabulary(), stage, dialogues("dev")[:1], SearchConfig(beam_size=1))
-    train(training, host, CPU, init, resume)
+    train(training, host, device, init, resume)
     return host
 
 

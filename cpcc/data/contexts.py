@@ -10,6 +10,9 @@ import numpy as np
 
 from cpcc.data.cleaning import normalize
 from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.data.marked_pairs import marked_pair
+from cpcc.data.slots import Slotted, readable
+from cpcc.data.spans import MARK, Marked, mark_spans
 from cpcc.data.vocabulary import CLS, END, SEP, Vocabulary
 from cpcc.spec import MAX_TURNS, ModelSpec
 
@@ -39,8 +42,10 @@ def with_reference_history(dialogues: Iterable[Dialogue]) -> list[Message]:
 
 
 @lru_cache(maxsize=2**16)
-def input_tokens(vocabulary: Vocabulary, text: str, language: str) -> list[int]:
-    return vocabulary.encode([normalize(text, language)], language)[0]
+def _turn_tokens(vocabulary: Vocabulary, text: str, language: str, plain: bool) -> list[int]:
+    """A whole turn's tokens. Unless `plain`, its spans are left out."""
+    text = normalize(text, language) if plain else readable(mark_spans(text), language, vocabulary).text
+    return vocabulary.encode([" ".join(MARK.sub(" ", text).split())], language)[0]
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,31 @@ class Examples:
     spec: ModelSpec
     vocabulary: Vocabulary
     contexts: tuple[Context, ...]
+    plain: bool = False
+    """Text is only normalised, and has no slots."""
 
-    def to_translate(self, message: Message, source: Sequence[int]) -> Arrays:
+    def read(self, sentence: Marked, language: str) -> Slotted | None:
+        """The sentence as the model reads it. None if it is too long, or has too many spans."""
+        if self.plain:
+            slotted = Slotted.of(Marked(normalize(sentence.text, language)))
+        else:
+            slotted = Slotted.of(readable(sentence, language, self.vocabulary))
+        fits = slotted and len(self.tokens(slotted.text, language)) < self.spec.row_tokens
+        return slotted if fits else None
+
+    def tokens(self, text: str, language: str) -> list[int]:
+        """Of text that may hold slots."""
+        tokens = self.vocabulary.encode_with_slots(text, language)
+        if self.spec.knows_slots:
+            return tokens
+        stand_ins = dict(zip(self.vocabulary.slot_tokens, self.vocabulary.stand_in_tokens, strict=True))
+        return [stand_ins.get(token, token) for token in tokens]
+
+    def to_translate(self, message: Message, source: str) -> Arrays:
+        """`source` is what the model reads in place of the message's own text."""
+        tokens = self.tokens(source, message.turn.source_language)
         example: dict[str, object] = {
-            "source": [*self.spec.variant.prompts.get(message.turn.direction, ()), *source, END],
+            "source": [*self.spec.variant.prompts.get(message.turn.direction, ()), *tokens, END],
             "language": [self.vocabulary.language_token(message.turn.target_language)],
             "role": [self.spec.role(message.turn.speaker)],
         }
@@ -61,12 +87,17 @@ class Examples:
             example[context] = self._context(context, message)
         return {name: np.array(values, np.int32) for name, values in example.items()}
 
-    def to_learn(self, message: Message) -> Arrays:
+    def to_learn(self, message: Message, pair: tuple[str, str] | None = None) -> Arrays:
+        """`pair` is a source and target to take in place of the turn's own."""
+        source, target = pair or self.pair(message.turn)
+        tokens = self.tokens(target, message.turn.target_language)
+        return self.to_translate(message, source) | {"target": np.array([*tokens, END], np.int32)}
+
+    def pair(self, turn: Turn) -> tuple[str, str]:
         """The target is not normalised, so that the model learns to punctuate as its references do."""
-        turn = message.turn
-        example = self.to_translate(message, input_tokens(self.vocabulary, turn.source, turn.source_language))
-        (target,) = self.vocabulary.encode([" ".join((turn.reference or "").split())], turn.target_language)
-        return example | {"target": np.array([*target, END], np.int32)}
+        if self.plain:
+            return normalize(turn.source, turn.source_language), " ".join((turn.reference or "").split())
+        return marked_pair(turn, self.vocabulary).slotted()
 
     def _context(self, context: Context, message: Message) -> np.ndarray:
         current, history = message
@@ -83,7 +114,7 @@ class Examples:
                 context, current.source_language
             )
             text = turn.source if language == turn.source_language else turn.reference
-            utterance = [SEP, *input_tokens(self.vocabulary, text or "", language)]
+            utterance = [SEP, *_turn_tokens(self.vocabulary, text or "", language, self.plain)]
             room = self.spec.context_tokens - len(tokens)
             if tokens and len(utterance) > room:
                 break

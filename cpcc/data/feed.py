@@ -36,7 +36,7 @@ class Feed:
             np.array(self.micro_batches) * self.micro_batch_rows, range(self.micro_batch_rows)
         )
         stream = np.add.outer(np.array(steps) * self.update_rows, places)
-        taken = rows.take(shuffled(stream.ravel(), len(rows), self.seed))
+        taken = rows.take(shuffled(stream.ravel(), len(rows), self.seed), stream.ravel())
         arrays = {name: array.reshape(*stream.shape, *array.shape[1:]) for name, array in taken.items()}
         for array in arrays.values():
             array[:, places >= self.update_rows] = 0

@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 from typing import ClassVar, Protocol
 
 import numpy as np
 
+from cpcc.data.augmentation import Augmenter
 from cpcc.data.contexts import Arrays, Examples, Message, collate, with_reference_history
 from cpcc.data.corpus import Corpus
 from cpcc.data.dialogues import Dialogue, languages_in
+from cpcc.data.marked_pairs import marked_pair
 from cpcc.data.packing import examples_per_row, pack
 from cpcc.errors import CpccError
 
 
 class Rows(Protocol):
     chunk_rows: ClassVar[int]
-    """How many to take at once: enough to hide the cost of a transfer, and quick to make."""
+    """The number of rows to take at once: enough to hide the cost of a transfer, and quick to make."""
 
     def __len__(self) -> int: ...
 
-    def take(self, indices: np.ndarray) -> Arrays: ...
+    def take(self, indices: np.ndarray, places: np.ndarray) -> Arrays:
+        """The rows at `indices`. Their `places` in the run's stream seed whatever differs between epochs."""
 
 
 class PairRows:
@@ -36,7 +40,7 @@ class PairRows:
     def __len__(self) -> int:
         return len(self._corpus) * len(self._languages)
 
-    def take(self, indices: np.ndarray) -> Arrays:
+    def take(self, indices: np.ndarray, places: np.ndarray) -> Arrays:
         direction, row = np.divmod(indices, len(self._corpus))
         source, target = self._corpus.take(row)
         swapped = np.flatnonzero(self._swapped[direction])
@@ -48,13 +52,16 @@ class PairRows:
 
 
 class DialogueRows:
-    """Holds text, and which messages share a row. Tokens and contexts are built as rows are taken."""
+    """Holds text, and which messages share a row. Tokens and contexts are built as rows are taken.
+
+    Unless the examples are `plain`, some are varied, in another way each time that their row is taken.
+    """
 
     chunk_rows: ClassVar[int] = 512
 
     def __init__(self, dialogues: Sequence[Dialogue], examples: Examples, mirror: bool, seed: int) -> None:
         spec = examples.spec
-        self._examples = examples
+        self._examples, self._seed = examples, seed
         # A row has room for the prompts of half as many examples as it can hold, which is about its mean.
         prompt = max(map(len, spec.variant.prompts.values()), default=0)
         prompts = prompt * examples_per_row(spec.row_tokens) // 2
@@ -78,12 +85,30 @@ class DialogueRows:
         self.counts = {"examples": len(fitting), "longer_than_a_row": len(messages) - len(fitting)}
         self._rows = [[messages[fitting[i]] for i in row] for row in pack(lengths[fitting], capacity, seed)]
         self._widths |= dict.fromkeys(("language", "role"), examples_per_row(spec.row_tokens))
+        self._augmenter = None if examples.plain else Augmenter(m.turn for row in self._rows for m in row)
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def take(self, indices: np.ndarray) -> Arrays:
-        return collate([[self._examples.to_learn(m) for m in self._rows[i]] for i in indices], self._widths)
+    def take(self, indices: np.ndarray, places: np.ndarray) -> Arrays:
+        rows = [self._row(self._rows[index], place) for index, place in zip(indices, places, strict=True)]
+        return collate(rows, self._widths)
+
+    def _row(self, messages: list[Message], place: int) -> list[Arrays]:
+        """If its varied examples overfill the row, random ones sit this epoch out."""
+        row = []
+        if self._augmenter:
+            random = Random(f"{self._seed} {place}")
+            for message in random.sample(messages, len(messages)):
+                pair = self._augmenter.vary(
+                    message.turn, marked_pair(message.turn, self._examples.vocabulary), random
+                )
+                row.append(self._examples.to_learn(message, pair.slotted(random)))
+                if any(
+                    sum(len(each[side]) for each in row) > self._widths[side] for side in ("source", "target")
+                ):
+                    row.pop()
+        return row or [self._examples.to_learn(message) for message in messages]
 
 
 def _mirrored(message: Message) -> Message:

@@ -13,6 +13,13 @@ from cpcc.errors import CpccError
 
 PAD, UNKNOWN, END, CLS, SEP = range(5)
 FILE_NAME = "vocabulary.model"
+SLOTS = "".join(map(chr, range(0xFDD0, 0xFDE0)))
+"""Characters that stand for what is not translated. Their tokens are the bytes of control characters,
+which every vocabulary has and no normalised text holds."""
+STAND_INS = "XYZQWKVJ()[]{}<>"
+"""What a model that was never taught the slots reads and writes in their place."""
+_SLOT_BYTES = "".join(map(chr, range(0x10, 0x20)))
+_TO_SLOTS = str.maketrans(_SLOT_BYTES, SLOTS)
 
 
 def language_tag(language: str) -> str:
@@ -29,6 +36,7 @@ class Vocabulary:
             language: sentencepiece.SentencePieceProcessor(model_proto=own)
             for language, own in (splitters or {}).items()
         }
+        self._writable: dict[str, bool] = {}
 
     @classmethod
     def train(cls, sentences: Iterable[str], size: int, languages: Sequence[str]) -> Self:
@@ -45,6 +53,7 @@ class Vocabulary:
                 vocab_size=size,
                 hard_vocab_limit=False,
                 byte_fallback=True,
+                split_digits=True,
                 normalization_rule_name="identity",
                 pad_id=PAD,
                 unk_id=UNKNOWN,
@@ -74,8 +83,42 @@ class Vocabulary:
         """Ids for each text, without an end token."""
         return self._splitters.get(language, self._pieces).encode(list(texts), num_threads=1)
 
+    def encode_with_slots(self, text: str, language: str) -> list[int]:
+        """As `encode`, with one token for each slot in place of its three bytes."""
+        tokens: list[int] = []
+        for token in self.encode([text], language)[0]:
+            tokens.append(token)
+            if (slot := self._slot_spellings.get(tuple(tokens[-3:]))) is not None:
+                tokens[-3:] = [slot]
+        return tokens
+
     def decode(self, ids: Sequence[int]) -> str:
-        return self._pieces.decode(list(ids))
+        return self._pieces.decode(list(ids)).translate(_TO_SLOTS)
+
+    def can_write(self, text: str) -> bool:
+        """Whether each of the text's characters has a piece."""
+        for character in set(text) - self._writable.keys():
+            self._writable[character] = character == " " or self._pieces.piece_to_id(character) != UNKNOWN
+        return all(map(self._writable.__getitem__, text))
+
+    @cached_property
+    def slot_tokens(self) -> list[int]:
+        return self._byte_tokens(_SLOT_BYTES.encode())
+
+    @cached_property
+    def stand_in_tokens(self) -> list[int]:
+        return [
+            self._pieces.piece_to_id(text) if self.can_write(text) else self._byte_tokens(text.encode())[0]
+            for text in STAND_INS
+        ]
+
+    @cached_property
+    def _slot_spellings(self) -> dict[tuple[int, ...], int]:
+        spellings = (tuple(self._byte_tokens(slot.encode())) for slot in SLOTS)
+        return dict(zip(spellings, self.slot_tokens, strict=True))
+
+    def _byte_tokens(self, data: bytes) -> list[int]:
+        return self._pieces.piece_to_id([f"<0x{byte:02X}>" for byte in data])
 
     def byte_share(self, texts: Sequence[str], language: str) -> float:
         """The share of tokens that are bytes of a character for which there is no piece."""
@@ -93,5 +136,5 @@ class Vocabulary:
     def unwritable_tokens(self) -> list[int]:
         """What a translation never holds: special tokens, and the bytes of control characters."""
         controls = (token for token in range(len(self)) if self._pieces.is_control(token))
-        control_bytes = self._pieces.piece_to_id([f"<0x{byte:02X}>" for byte in (*range(32), 127)])
+        control_bytes = self._byte_tokens(bytes([*range(32), 127]))
         return [UNKNOWN, *control_bytes, *(token for token in controls if token != END)]

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from cpcc.config import SearchConfig
 from cpcc.data.vocabulary import END, PAD
+from cpcc.decoding.constraints import SlotConstraints
 from cpcc.decoding.decoder import Decoder
 from cpcc.model.streams import Batch
 
@@ -46,9 +47,15 @@ class Beams:
     """The search of a batch. Advancing a row that is no longer `alive` leaves its result as it is."""
 
     def __init__(
-        self, decoder: Decoder, batch: Batch, banned: Tensor, config: SearchConfig, count: int
+        self,
+        decoder: Decoder,
+        batch: Batch,
+        banned: Tensor,
+        slots: SlotConstraints | None,
+        config: SearchConfig,
     ) -> None:
-        self.decoder, self._banned = decoder, banned
+        self.decoder, self._banned, self._slots = decoder, banned, slots
+        self._last_wanted = batch["count"].long() - 1
         (rows, width), device = batch["source"].shape, batch["source"].device
         self.max_steps = LENGTH_RATIO * width + LENGTH_MARGIN
         self._penalties = ((5 + torch.arange(self.max_steps + 1, device=device)) / 6) ** config.length_penalty
@@ -57,21 +64,31 @@ class Beams:
         self._limits = LENGTH_RATIO * (batch["source"] != PAD).sum(1, keepdim=True) + LENGTH_MARGIN
         self._lengths = torch.zeros_like(self._limits)
         self._latest = batch["language"].long().repeat(1, config.beam_size)
-        self._scores = torch.full((rows, config.beam_size), -math.inf, device=device)
-        self._scores[:, 0] = 0
+        self.scores = torch.full((rows, config.beam_size), -math.inf, device=device)
+        self.scores[:, 0] = -slots.debts()[:, 0] if slots else 0
         self._prefixes = torch.full((rows, config.beam_size, self.max_steps), END, device=device)
-        self._best_scores = torch.full((rows, count), -math.inf, device=device)
-        self._best = torch.full((rows, count, self.max_steps), END, device=device)
+        self._best_scores = torch.full((rows, config.beam_size), -math.inf, device=device)
+        self._best = torch.full((rows, config.beam_size, self.max_steps), END, device=device)
 
     def tensors(self) -> list[Tensor]:
-        own = [self.alive, self._limits, self._lengths, self._latest, self._scores, self._prefixes]
-        return [*own, self._best_scores, self._best, *self.decoder.tensors()]
+        own = [self.alive, self._limits, self._lengths, self._latest, self.scores, self._prefixes]
+        own += [self._best_scores, self._best, self._last_wanted]
+        return [*own, *self.decoder.tensors(), *(self._slots.tensors() if self._slots else ())]
+
+    def take_over(self, other: "Beams") -> None:
+        """Copies in the state of another search of the same shape."""
+        for place, value in zip(self.tensors(), other.tensors(), strict=True):
+            place.copy_(value)
 
     def advance(self) -> None:
-        steps = self.decoder.step(self._latest).index_fill_(2, self._banned, -math.inf)
-        ended = self._scores + steps[..., END]
+        steps = self.decoder.step(self._latest)
+        if self._slots:
+            self._slots.restrict(steps, self._banned, self._limits - self._lengths - 1)
+        else:
+            steps.index_fill_(2, self._banned, -math.inf)
+        ended = self.scores + steps[..., END]
         steps[..., END].fill_(-math.inf)
-        scores, parents, tokens = best_continuations(self._scores, steps)
+        scores, parents, tokens = best_continuations(self.scores, steps)
         places = self._lengths[..., None].repeat(1, tokens.shape[1], 1)
         lengths = self._lengths.add_(1)
 
@@ -82,20 +99,23 @@ class Beams:
         self._best_scores.copy_(best_scores)
         self._best.copy_(torch.cat([self._best, self._prefixes], 1).take_along_dim(chosen[..., None], 1))
 
-        hopeful = scores[:, :1] / self._penalties[self._limits] > best_scores[:, -1:]
+        self._latest.copy_(self._slots.advance(parents, tokens) if self._slots else tokens)
+        leading = (scores + self._slots.debts()).amax(1, keepdim=True) if self._slots else scores[:, :1]
+        hopeful = leading / self._penalties[self._limits] > best_scores.gather(1, self._last_wanted)
         self.alive.copy_((hopeful & (lengths < self._limits))[:, 0])
-        self._scores.copy_(scores.masked_fill_(~self.alive[:, None], -math.inf))
-        self._latest.copy_(tokens)
+        self.scores.copy_(scores.masked_fill_(~self.alive[:, None], -math.inf))
         prefixes = self._prefixes.take_along_dim(parents[..., None], 1)
         self._prefixes.copy_(prefixes.scatter_(2, places, tokens[..., None]))
         self.decoder.reorder(parents)
 
     def results(self, rows: Tensor | slice) -> list[list[Hypothesis]]:
-        """Best first. A row in which nothing could be written has one empty hypothesis."""
+        """Best first, and at most the `count` that each row asked for."""
+        found = (tensor[rows].tolist() for tensor in (self._best_scores, self._best, self._last_wanted))
         return [
-            [Hypothesis(s, t[: t.index(END)]) for s, t in zip(scores, tokens, strict=True) if s > -math.inf]
-            or [Hypothesis(-math.inf, [])]
-            for scores, tokens in zip(
-                self._best_scores[rows].tolist(), self._best[rows].tolist(), strict=True
-            )
+            [
+                Hypothesis(score, tokens[: tokens.index(END)])
+                for score, tokens in zip(scores[: last + 1], best, strict=False)
+                if score > -math.inf
+            ]
+            for scores, best, (last,) in zip(*found, strict=True)
         ]

@@ -8,12 +8,58 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from cpcc import hardware
+from cpcc import fallback, hardware
+from cpcc.data.contexts import Examples, Message, collate
+from cpcc.data.dialogues import Turn, languages_in
+from cpcc.data.vocabulary import Vocabulary
+from cpcc.decoding.decoder import Decoder
 from cpcc.model.layers import ACTIVATIONS, Attention, FeedForward
-from cpcc.model.transformer import Transformer
+from cpcc.model.streams import to_batch
+from cpcc.model.transformer import Draw, Transformer
 
 MIN_WIDTH = 256
 """In a narrower model, converting the states costs more than the products gain."""
+PROBE = "OK, 25!"
+"""What a twin is checked on. It is as much at home in one language as in another."""
+MAX_DISTANCE = 0.3
+"""The share of probability that a twin may put on other tokens than the model does, in the mean."""
+
+
+def fastest_twin(model: Transformer, vocabulary: Vocabulary) -> tuple[Transformer, torch.dtype]:
+    """And its type. The model itself, if a twin would be no faster, fails to run, or disagrees with it."""
+    dtype = fastest_dtype(model)
+    if dtype == torch.float32:
+        return model, dtype
+    twin = reduced(model, dtype)
+
+    def compare() -> None:
+        found, expected = _probed(twin, dtype, vocabulary), _probed(model, torch.float32, vocabulary)
+        distance = float((found - expected).abs().sum(-1).mean()) / 2
+        if not distance <= MAX_DISTANCE:
+            raise fallback.DisagreementError(f"Its probabilities differ from float32's by {distance:.0%}.")
+
+    if fault := fallback.fault_of(compare):
+        fallback.announce(f"the search in {dtype}", "search.reduced_precision", fault)
+        return model, torch.float32
+    return twin, dtype
+
+
+def computing_in(dtype: torch.dtype, device: torch.device) -> torch.autocast:
+    """What a twin of this type must run under."""
+    return torch.autocast(device.type, torch.bfloat16, dtype == torch.bfloat16, cache_enabled=False)
+
+
+@torch.no_grad()
+def _probed(model: Transformer, dtype: torch.dtype, vocabulary: Vocabulary) -> Tensor:
+    """The probabilities at each step of copying `PROBE`."""
+    turn = Turn("", *languages_in(model.spec.directions[0]), PROBE, PROBE)
+    example = Examples(model.spec, vocabulary, model.contexts, plain=True).to_learn(Message(turn, [turn]))
+    batch = to_batch(collate([[example]]), model.device)
+    inputs = torch.cat([batch["language"], batch["target"][:, :-1]], 1).long()
+    with computing_in(dtype, model.device):
+        decoder = Decoder(model, batch, Draw.PRIOR_MEAN, beams=1)
+        decoder.extend(inputs.shape[1])
+        return torch.cat([decoder.step(token).exp() for token in inputs.split(1, 1)])
 
 
 def fastest_dtype(model: Transformer) -> torch.dtype:
@@ -82,10 +128,7 @@ class Bfloat16Linear:
 
 @torch.no_grad()
 def reduced(model: Transformer, dtype: torch.dtype) -> Transformer:
-    """`model` is left as it is, and shares with its twin all the weights that are not converted.
-
-    A bfloat16 twin must run under autocast.
-    """
+    """`model` is left as it is, and shares with its twin all the weights that are not converted."""
     if dtype == torch.float32:
         return model
     twin = copy.deepcopy(model, {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())})

@@ -1,16 +1,19 @@
 """Batched beam search. On a CPU, each sentence's result is the same whatever shares its batch."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch.nn import functional
 
+from cpcc import fallback, hardware
 from cpcc.config import SearchConfig
+from cpcc.data.vocabulary import Vocabulary
 from cpcc.decoding.beams import Beams, Hypothesis
+from cpcc.decoding.constraints import SlotConstraints
 from cpcc.decoding.decoder import Decoder
-from cpcc.decoding.precision import fastest_dtype, reduced
-from cpcc.graphs import graphed
+from cpcc.decoding.precision import computing_in, fastest_twin
+from cpcc.graphs import Recorder
 from cpcc.model.streams import Batch
 from cpcc.model.transformer import Draw, Transformer
 
@@ -25,29 +28,41 @@ _GRAPHS_IN_USE = threading.Lock()
 
 
 class BeamSearch:
-    """No `banned` token is ever written. The model's weights must not change while this is in use."""
+    """The model's weights must not change while this is in use.
 
-    def __init__(self, model: Transformer, banned: Sequence[int], config: SearchConfig) -> None:
+    Reduced precision and each CUDA graph are checked against the plain search, and dropped if they fail.
+    """
+
+    def __init__(self, model: Transformer, vocabulary: Vocabulary, config: SearchConfig) -> None:
         self._config = config
-        self._dtype = fastest_dtype(model) if config.reduced_precision else torch.float32
-        self._model = reduced(model, self._dtype)
-        self._banned = torch.tensor(banned, device=model.device)
+        self._model, self._dtype = model, torch.float32
+        if config.reduced_precision and not config.plain:
+            self._model, self._dtype = fastest_twin(model, vocabulary)
+        known = vocabulary.slot_tokens if model.spec.knows_slots else vocabulary.stand_in_tokens
+        self._banned, self._slots, self._stand_ins = (
+            torch.tensor(tokens, device=model.device)
+            for tokens in (vocabulary.unwritable_tokens, vocabulary.slot_tokens, known)
+        )
+        self._uses_graphs = config.cuda_graphs and model.device.type == "cuda"
         self._graphs: dict[tuple[int, ...], tuple[Beams, Callable[[], None]]] = {}
 
-    def __call__(self, batch: Batch, count: int = 1) -> list[list[Hypothesis]]:
-        """The best `count` translations of each row, which holds one example.
+    def __str__(self) -> str:
+        precision, path = str(self._dtype).removeprefix("torch."), ", with CUDA graphs" * self._uses_graphs
+        return f"on {hardware.describe(self._model.device)}, in {precision}{path}"
 
-        The best comes first, and does not depend on `count`.
+    def __call__(self, batch: Batch) -> list[list[Hypothesis]]:
+        """The best translations of each row, which holds one example and the `count` that it wants.
+
+        The best comes first, and does not depend on `count`. With `Slotted.arrays`, each fills the slots.
         """
-        device = self._model.device.type
-        with torch.autocast(device, torch.bfloat16, self._dtype == torch.bfloat16, cache_enabled=False):
-            return self.replaying(batch, count) if device == "cuda" else self.shrinking(batch, count)
+        with computing_in(self._dtype, self._model.device):
+            return self.replaying(batch) if self._uses_graphs else self.shrinking(batch)
 
     @torch.inference_mode()
-    def shrinking(self, batch: Batch, count: int) -> list[list[Hypothesis]]:
+    def shrinking(self, batch: Batch) -> list[list[Hypothesis]]:
         """A CPU's time goes into arithmetic, so a sentence leaves the batch as soon as it is finished."""
-        beams = self._start(batch, count)
-        sentences = torch.arange(len(beams.alive))
+        beams = self._start(batch)
+        sentences = torch.arange(len(beams.alive), device=self._model.device)
         results: dict[int, list[Hypothesis]] = {}
         for step in range(beams.max_steps):
             if step % CACHE_STEPS == 0:
@@ -69,18 +84,20 @@ class BeamSearch:
 
     # In inference mode, a capture would leave CUDA's generator unusable for training's graphs.
     @torch.no_grad()
-    def replaying(self, batch: Batch, count: int) -> list[list[Hypothesis]]:
+    def replaying(self, batch: Batch) -> list[list[Hypothesis]]:
         """A GPU's time goes into launches, so batches are padded to a few shapes, each with a CUDA graph."""
         padded = self._padded(batch)
-        shape = (*padded["source"].shape, count)
+        shape = (*padded["source"].shape, "slots" in batch)
         with _GRAPHS_IN_USE:
-            fresh = self._start(padded, count)
-            fresh.decoder.extend(fresh.max_steps)
-            if shape not in self._graphs:
-                self._graphs[shape] = fresh, graphed([fresh.advance])[0]
+            if shape not in self._graphs and (
+                fault := fallback.fault_of(lambda: self._record(shape, padded))
+            ):
+                fallback.announce("the search's CUDA graphs", "search.cuda_graphs", fault)
+                self._uses_graphs = False
+                self._graphs.clear()
+                return self.shrinking(batch)
             beams, advance = self._graphs.pop(shape)
-            for place, value in zip(beams.tensors(), fresh.tensors(), strict=True):
-                place.copy_(value)
+            beams.take_over(self._start_whole(padded))
             while sum(t.nbytes for kept, _ in self._graphs.values() for t in kept.tensors()) > GRAPH_BYTES:
                 del self._graphs[next(iter(self._graphs))]
             self._graphs[shape] = beams, advance
@@ -90,10 +107,32 @@ class BeamSearch:
                     break
             return beams.results(slice(len(batch["source"])))
 
-    def _start(self, batch: Batch, count: int) -> Beams:
+    def _record(self, shape: tuple[int, ...], padded: Batch) -> None:
+        """Keeps a graph of one step, if a few replays give the scores that the plain steps give."""
+        beams, plain, recorder = self._start_whole(padded), self._start_whole(padded), Recorder()
+        recorder.warm_up(beams.advance)
+        advance = recorder.record(beams.advance)
+        beams.take_over(plain)
+        for _ in range(UNCHECKED_STEPS):
+            advance()
+            plain.advance()
+            if not torch.allclose(beams.scores, plain.scores, rtol=0.01, atol=0.05):
+                raise fallback.DisagreementError("Their scores differ from the plain search's.")
+        self._graphs[shape] = beams, advance
+
+    def _start_whole(self, batch: Batch) -> Beams:
+        """With room for every step, so that no tensor will have to move."""
+        beams = self._start(batch)
+        beams.decoder.extend(beams.max_steps)
+        return beams
+
+    def _start(self, batch: Batch) -> Beams:
         draw = Draw.PRIOR_MEAN if self._config.sample_seed is None else Draw.PRIOR
         decoder = Decoder(self._model, batch, draw, self._config.beam_size)
-        return Beams(decoder, batch, self._banned, self._config, count)
+        slots = None
+        if "slots" in batch:
+            slots = SlotConstraints(batch, self._slots, self._stand_ins, self._config.beam_size)
+        return Beams(decoder, batch, self._banned, slots, self._config)
 
     def _padded(self, batch: Batch) -> Batch:
         """Rows and source positions become powers of two. The added rows repeat the last."""

@@ -16,7 +16,7 @@ class Evaluation(NamedTuple):
     scores: dict[str, dict[str, Any]]
     """By direction: the online scores, those with `reference_history`, and the use of the history."""
     translations: dict[str, list[str]]
-    """`online` and with `reference` history, in file order."""
+    """`online` and with `reference` history: a line for each turn, in file order."""
 
 
 def evaluate(
@@ -46,4 +46,5 @@ def evaluate(
             found["contrastive"] = contrastive_accuracy(translator, dialogues, contrasts, direction)
         if history_bleu:
             found["history_bleu"] = {name: values[direction] for name, values in bleus.items()}
-    return Evaluation(scores, {"online": online, "reference": given["true"]})
+    lines = {"online": online, "reference": given["true"]}
+    return Evaluation(scores, {name: [" ".join(t.split()) for t in texts] for name, texts in lines.items()})

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from cpcc.data.cleaning import normalize
 from cpcc.data.dialogues import Dialogue, in_file_order
-from cpcc.decoding.spans import find_spans, lost_spans
+from cpcc.data.numbers import numbers, unmatched
+from cpcc.data.spans import mark_spans
 from cpcc.evaluation.scores import METRICS, score
 from cpcc.evaluation.terms import term_repeats
 
@@ -51,10 +51,15 @@ def seen_turns(dialogues: Iterable[Dialogue], train: Iterable[Dialogue]) -> tupl
 def _spans_kept(dialogues: Sequence[Dialogue], translations: Sequence[str]) -> dict[str, list[bool]]:
     kept: dict[str, list[bool]] = defaultdict(list)
     for turn, line in zip(in_file_order(dialogues), translations, strict=True):
-        source = normalize(turn.source, turn.source_language)
-        if spans := find_spans(source):
-            lost = lost_spans(source, normalize(line, turn.target_language))
-            kept[turn.direction] += [span not in lost for span in spans]
+        source, written = mark_spans(turn.source), mark_spans(line)
+        kept[turn.direction] += [
+            line.count(span) >= source.spans[: number + 1].count(span)
+            for number, span in enumerate(source.spans)
+        ]
+        lost, _ = unmatched(source.text, turn.source_language, written.text, turn.target_language)
+        kept[turn.direction] += [
+            n >= len(lost) for n in range(len(numbers(source.text, turn.source_language)))
+        ]
     return kept
 
 

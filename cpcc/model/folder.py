@@ -37,7 +37,11 @@ def load_model(folder: Path) -> tuple[Transformer, Vocabulary]:
 
 def start_from(model: Transformer, folder: Path) -> None:
     """Takes over the weights that an earlier model, perhaps of another system, shares with this one."""
-    earlier, _ = load_model(folder)
+    earlier, vocabulary = load_model(folder)
+    if model.spec.knows_slots and not earlier.spec.knows_slots:
+        # The slots start as the tokens that the earlier model would have read in their place.
+        for weight in (earlier.words.weight, earlier.output_words.weight, earlier.output_bias):
+            weight.data[vocabulary.slot_tokens] = weight.data[vocabulary.stand_in_tokens]
     own = model.state_dict()
     shared = {
         name: weight

@@ -27,12 +27,23 @@ def norm(spec: ModelSpec) -> nn.Module:
 
 
 class Dropout(nn.Dropout):
+    rate: Tensor
+    """`p` as a tensor, which can be set to 0 to check compiled code without compiling it again."""
+
+    def __init__(self, p: float) -> None:
+        super().__init__(p)
+        self.register_buffer("rate", torch.tensor(float(p)), persistent=False)
+
     def forward(self, states: Tensor) -> Tensor:
-        if not (self.training and self.p and states.is_cpu):
+        if not (self.training and self.p and (states.is_cpu or torch.compiler.is_compiling())):
             return super().forward(states)
-        # Drawing numbers is most of the cost on a CPU, so each one serves four values.
-        bits = torch.randint(-(2**63), 2**63 - 1, (states.numel() // 4,)).view(torch.int16).view_as(states)
-        return states * (bits >= round(self.p * 2**16) - 2**15) / (1 - self.p)
+        if states.is_cpu:
+            # Drawing numbers is most of the cost on a CPU, so each one serves four values.
+            bits = torch.randint(-(2**63), 2**63 - 1, (states.numel() // 4,)).view(torch.int16)
+            kept = bits.view_as(states) >= (self.rate * 2**16 - 2**15).to(torch.int16)
+        else:
+            kept = torch.rand(states.shape, device=states.device) >= self.rate
+        return states * kept / (1 - self.rate)
 
 
 class _Relu(torch.autograd.Function):

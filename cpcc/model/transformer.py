@@ -4,6 +4,8 @@ A chat system overrides some of `represent`, `encode_source`, `recall` and `refi
 """
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar
@@ -14,7 +16,7 @@ from torch.nn import functional
 
 from cpcc.data.contexts import Context
 from cpcc.model.cache import Cache, Slots
-from cpcc.model.layers import DecoderLayer, Dropout, EncoderLayer, by_head, norm
+from cpcc.model.layers import DecoderLayer, Dropout, EncoderLayer, Layer, by_head, norm
 from cpcc.model.positions import position_scheme
 from cpcc.model.streams import Batch, Stream, attention_mask, lookup, sentences, working_dtype
 from cpcc.spec import ModelSpec
@@ -25,6 +27,7 @@ class Draw(Enum):
 
     PRIOR_MEAN = auto()
     PRIOR = auto()
+    POSTERIOR_MEAN = auto()
     POSTERIOR = auto()
 
 
@@ -79,6 +82,32 @@ class Transformer(nn.Module):
     @property
     def output_words(self) -> nn.Embedding:
         return self.untied_words or self.words
+
+    def compile_layers(self, on: bool) -> None:
+        """One by one: equal layers share their code, which compiles far sooner than a whole model."""
+        is_cpu = self.device.type == "cpu"
+        methods: list[tuple[nn.Module, str]] = [
+            (m, "forward") for m in self.modules() if isinstance(m, Layer)
+        ]
+        # A compiled embedding adds its gradients in an order that varies, and CPU runs repeat to the bit.
+        for module, name in methods if is_cpu else [*methods, (self, "embed")]:
+            vars(module).pop(name, None)
+            if on:
+                # Inductor's own random numbers are several times slower than PyTorch's on a CPU.
+                options = {"fallback_random": is_cpu}
+                vars(module)[name] = torch.compile(getattr(module, name), dynamic=False, options=options)
+
+    @contextmanager
+    def dropping_nothing(self) -> Iterator[None]:
+        """Keeps compiled layers on their code for training, but at a rate of dropout of 0."""
+        dropouts = [module for module in self.modules() if isinstance(module, Dropout)]
+        try:
+            for dropout in dropouts:
+                dropout.rate.zero_()
+            yield
+        finally:
+            for dropout in dropouts:
+                dropout.rate.fill_(dropout.p)
 
     def represent(self, stream: Stream) -> Tensor:
         """The input representation [R, L, D] (section 4.1)."""

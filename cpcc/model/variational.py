@@ -42,9 +42,10 @@ class VTransformer(Transformer):
         summaries |= {name: self.summarize(context(batch, name), examples) for name in self.contexts}
         if not self.latents:
             return {"latents": torch.cat(list(summaries.values()), -1)}
-        target = self.pool_target(batch, examples) if draw is Draw.POSTERIOR else None
+        target = self.pool_target(batch, examples) if draw in (Draw.POSTERIOR, Draw.POSTERIOR_MEAN) else None
+        sample = draw in (Draw.PRIOR, Draw.POSTERIOR)
         drawn = [
-            self.latents[name]([pooled, *(summaries[c] for c in reads)], target, draw is not Draw.PRIOR_MEAN)
+            self.latents[name]([pooled, *(summaries[c] for c in reads)], target, sample)
             for name, reads in self.conditions.items()
         ]
         present = members(source.segments, examples).amax(2)

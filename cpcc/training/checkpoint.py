@@ -10,13 +10,12 @@ from typing import Any, Literal
 
 import torch
 from pydantic import BaseModel
-from torch.utils._pytree import tree_map_only
 
-from cpcc.config import StageConfig
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.model.folder import load_model, save_model
 from cpcc.model.transformer import Transformer
+from cpcc.schedule import Stage
 
 BEST_MODEL = "model"
 _PROGRESS = "progress.json"
@@ -41,7 +40,7 @@ class Progress(BaseModel):
     def best(self) -> dict[str, float]:
         return {"best/bleu": self.best_bleu, "best/step": self.best_step}
 
-    def record(self, bleu: float, stage: StageConfig) -> bool:
+    def record(self, bleu: float, stage: Stage) -> bool:
         """Takes this step's validation, and returns whether it is the best so far."""
         self.validations_since_best += 1
         if bleu > self.best_bleu:
@@ -60,7 +59,6 @@ class Writer:
 
     def write(self, progress: Progress, state: dict[str, Any], best: Transformer) -> None:
         self.close()
-        state = tree_map_only(torch.Tensor, lambda tensor: tensor.to("cpu", copy=True), state)
         self._writing = self._thread.submit(self._write, progress.model_copy(), state, copy.deepcopy(best))
 
     def close(self) -> None:
@@ -87,11 +85,12 @@ def load_state(folder: Path) -> dict[str, Any]:
     return torch.load(folder / _STATE, map_location="cpu", mmap=True, weights_only=True)
 
 
-def is_whole(folder: Path) -> bool:
+def fault_in(folder: Path) -> str | None:
+    """Why the checkpoint cannot be loaded, in a line, or None if it can."""
     try:
         load_progress(folder)
         load_state(folder)
         load_model(folder / BEST_MODEL)
-    except (CpccError, OSError, RuntimeError, UnpicklingError, ValueError):
-        return False
-    return True
+    except (CpccError, OSError, RuntimeError, UnpicklingError, ValueError) as error:
+        return " ".join(str(error).split())[:200] or type(error).__name__
+    return None

@@ -28,6 +28,11 @@ class Gradients:
             for parameter, gradient in zip(bucket, flat.split(own), strict=False):
                 parameter.grad = gradient.view_as(parameter)
 
+    def by_layer(self) -> list[Tensor]:
+        """The parts of `values`: each layer's, and then the rest."""
+        sizes = [sum(parameter.numel() for parameter in bucket) for bucket, _ in self._buckets]
+        return list(self.values.split(sizes))
+
     @contextmanager
     def exchanging(self) -> Iterator[None]:
         """Every rank must enter this once an update, around its last backward pass if it has any."""

@@ -1,18 +1,22 @@
 """The training loop. Every worker runs it."""
 
 import copy
+import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import timedelta
+from itertools import chain, islice
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import torch
 
 from cpcc import hardware
-from cpcc.config import SearchConfig, StageConfig
+from cpcc.config import SearchConfig
 from cpcc.data.contexts import Arrays
 from cpcc.data.dialogues import Dialogue
 from cpcc.data.feed import Feed
@@ -20,26 +24,27 @@ from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.model.folder import load_model, start_from, system_class
 from cpcc.model.transformer import Transformer
+from cpcc.schedule import Stage
 from cpcc.spec import ModelSpec
-from cpcc.training import checkpoint, workers
+from cpcc.training import checkpoint, sizing, workers
 from cpcc.training.checkpoint import Progress
+from cpcc.training.fast_path import FastPath, switch_on
 from cpcc.training.optimizer import learning_rate
 from cpcc.training.update import Updater
 from cpcc.training.validation import validate
 
-MAX_MICRO_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
-GPU_BYTES_PER_ACTIVATION = 400
-"""For each target position, layer and unit of width, with room for the contexts."""
-GPU_BYTES_PER_LOGIT = 24
-COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 3e14}
-"""Target tokens times parameters, from which a run is compiled. Compiling takes about a minute, once."""
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+TIMED_SECONDS = 5
+"""A run's expected time comes from its updates in this long a stretch, after the first update."""
 
 
 @dataclass(frozen=True)
 class Training:
     spec: ModelSpec
     vocabulary: Vocabulary
-    stage: StageConfig
+    stage: Stage
     dev: Sequence[Dialogue]
     search: SearchConfig
 
@@ -73,15 +78,12 @@ def train(
     # Validation's shapes keep changing, so it runs on a copy that is never compiled.
     plain = copy.deepcopy(model).to(device).eval()
     best = load_model(resume / checkpoint.BEST_MODEL)[0] if resume else copy.deepcopy(model)
-    progress = _choose_path(training, model.to(device), resume)
-    updater = Updater(model, stage, progress.compiled, progress.bfloat16)
-    if resume:
-        updater.load_state_dict(checkpoint.load_state(resume))
+    progress, updater, updates = _set_up(training, host, model.to(device), resume)
     report = host.report if workers.rank() == 0 else lambda step, metrics: None
 
     clock = time.perf_counter()
     with closing(updater), closing(checkpoint.Writer(training.vocabulary, host.keep)) as writer:
-        for micro_batches in _updates(host, _feed(training, device), range(progress.step, stage.steps)):
+        for micro_batches in _timed(updates, stage.steps - progress.step, device):
             step = progress.step = progress.step + 1
             updater.update(step, micro_batches)
 
@@ -107,32 +109,48 @@ def train(
     return progress
 
 
-def _choose_path(training: Training, model: Transformer, resume: Path | None) -> Progress:
-    """Rounding differs between the paths, so a resumed run stays on its own where the machine allows."""
+def _set_up(
+    training: Training, host: Host, model: Transformer, resume: Path | None
+) -> tuple[Progress, Updater, Iterator[dict[int, Arrays]]]:
+    """Chooses the precision and the path, and checks that path on the first of the updates it returns."""
     stage, device = training.stage, model.device
-    compiler, bfloat16 = hardware.can_compile(device), hardware.has_bfloat16(device)
-    work = stage.steps * stage.batch_tokens * sum(parameter.numel() for parameter in model.parameters())
-    fresh = Progress(compiled=work > COMPILE_FROM_WORK[device.type], bfloat16=True)
-    progress = checkpoint.load_progress(resume) if resume else fresh
-    progress.compiled = progress.compiled and compiler if stage.compile is None else stage.compile
-    progress.bfloat16 = progress.bfloat16 and bfloat16 if stage.bfloat16 is None else stage.bfloat16
-    return progress
+    progress = sizing.starting_progress(stage, model, resume and checkpoint.load_progress(resume))
+    names = Counter(workers.gather(hardware.describe(device)))
+    devices = " and ".join(f"{count} x {name}" for name, count in names.items())
+    precision = "bfloat16" if progress.bfloat16 else "float32"
+    _say(f"training on {devices}, in {precision}, with torch {torch.__version__}")
+    updater = Updater(model, stage, progress.bfloat16)
+    if resume:
+        updater.load_state_dict(checkpoint.load_state(resume))
+    updates = _updates(host, sizing.feed_for(stage, training.spec, device), range(progress.step, stage.steps))
+    first = next(updates)
+    graphs = stage.cuda_graphs and device.type == "cuda"
+    path = switch_on(updater, FastPath(progress.compiled, graphs, graphs and stage.capture_exchange), first)
+    progress.compiled = path.compile
+    _say(f"using {path}")
+    return progress, updater, chain([first], updates)
 
 
-def _feed(training: Training, device: torch.device) -> Feed:
-    stage, spec = training.stage, training.spec
-    limit = stage.micro_batch_tokens or MAX_MICRO_BATCH_TOKENS[device.type]
-    if device.type == "cuda" and not stage.micro_batch_tokens:
-        per_token = GPU_BYTES_PER_ACTIVATION * spec.size.layers * spec.size.width
-        per_token += GPU_BYTES_PER_LOGIT * spec.vocabulary_size
-        limit = min(limit, torch.cuda.get_device_properties(device).total_memory // per_token)
-    update_rows = math.ceil(stage.batch_tokens / spec.row_tokens)
-    micro_batches = math.ceil(update_rows / max(1, limit // spec.row_tokens))
-    if not stage.micro_batch_tokens:
-        micro_batches += -micro_batches % workers.count()
-    return Feed(
-        stage.seed, update_rows, math.ceil(update_rows / micro_batches), workers.rank(), workers.count()
-    )
+def _timed(updates: Iterator[T], count: int, device: torch.device) -> Iterator[T]:
+    """Passes on the `count` updates, and says how long they will take as soon as that shows."""
+    yield from islice(updates, 1)
+    hardware.wait_for(device)
+    start = time.perf_counter()
+    for done, update in enumerate(updates, 1):
+        yield update
+        if time.perf_counter() - start > TIMED_SECONDS:
+            hardware.wait_for(device)
+            seconds = (time.perf_counter() - start) / done * count
+            _say(
+                f"{count:,} updates should take about {timedelta(seconds=round(seconds))}, without validation"
+            )
+            break
+    yield from updates
+
+
+def _say(text: str) -> None:
+    if workers.rank() == 0:
+        log.info(text)
 
 
 def _updates(host: Host, feed: Feed, steps: range) -> Iterator[dict[int, Arrays]]:
@@ -148,6 +166,7 @@ def _updates(host: Host, feed: Feed, steps: range) -> Iterator[dict[int, Arrays]
 
 
 def _training_metrics(training: Training, updater: Updater, step: int, since: float) -> dict[str, float]:
+    hardware.wait_for(updater.model.device)
     metrics = updater.take_statistics()
     # The loss precedes the update, which may itself have spoilt the weights.
     if not (all(map(math.isfinite, metrics.values())) and updater.has_finite_weights()):

@@ -42,12 +42,12 @@ class Objective:
         self.kl_weight = torch.zeros((), device=model.device)
         self.names = ("tokens", "loss", *(f"kl_{name}" for name in model.latent_names))
 
-    def backward(self, batch: Batch) -> Tensor:
+    def backward(self, batch: Batch, draw: Draw = Draw.POSTERIOR) -> Tensor:
         """Adds the gradient of the batch's summed objective, and returns the sums that `names` lists."""
         model, targets = self.model, batch["target"].flatten()
         # Autocast's cache of weights would go stale inside a CUDA graph.
         with torch.autocast(model.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
-            memory = model.encode(batch, Draw.POSTERIOR)
+            memory = model.encode(batch, draw)
             states = model.decode(batch, memory).flatten(0, 1)
             weight, bias = model.output_words.weight, model.output_bias
             with torch.no_grad():

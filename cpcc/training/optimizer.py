@@ -6,15 +6,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cpcc.config import StageConfig
 from cpcc.model.layers import Layer
 from cpcc.model.transformer import Transformer
+from cpcc.schedule import Stage
 
 DECAY_FRACTION = 0.7
 MUON_MOMENTUM = 0.95
 
 
-def learning_rate(stage: StageConfig, step: int, width: int) -> float:
+def learning_rate(stage: Stage, step: int, width: int) -> float:
     """The rate of update `step`, counted from 1."""
     if stage.schedule == "noam":
         return stage.learning_rate * width**-0.5 * min(step**-0.5, step * stage.warmup_steps**-1.5)
@@ -57,7 +57,8 @@ class Muon(torch.optim.Optimizer):
             torch._foreach_sub_(matrices, changes.unbind())
 
 
-def build_optimizers(model: Transformer, stage: StageConfig, bfloat16: bool) -> list[torch.optim.Optimizer]:
+def build_optimizers(model: Transformer, stage: Stage, bfloat16: bool) -> list[torch.optim.Optimizer]:
+    """The model's gradients must exist. All groups share one tensor for their rate."""
     layers = (module for module in model.modules() if isinstance(module, Layer))
     matrices: list[Tensor] = [weight for layer in layers for weight in layer.parameters() if weight.ndim == 2]
     in_layers = set(matrices)
@@ -70,5 +71,11 @@ def build_optimizers(model: Transformer, stage: StageConfig, bfloat16: bool) -> 
         )
     else:
         groups.append({"params": matrices, "weight_decay": stage.weight_decay})
-    capturable = model.device.type == "cuda"
-    return [*optimizers, torch.optim.AdamW(groups, rate, stage.adam_betas, fused=True, capturable=capturable)]
+    adam = torch.optim.AdamW(
+        groups, rate, stage.adam_betas, fused=True, capturable=model.device.type == "cuda"
+    )
+    # Adam makes its state in its first step, which at a rate of 0 changes nothing else.
+    adam.step()
+    for state in adam.state.values():
+        state["step"].zero_()
+    return [*optimizers, adam]

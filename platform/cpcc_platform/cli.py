@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from cpcc.errors import CpccError
 from cpcc_platform import commands
+from cpcc_platform.log_lines import PACKAGES
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(Redacting())
     logging.basicConfig(handlers=[handler])
-    for package in ("cpcc", "cpcc_platform"):
+    for package in PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
     # `ray job stop` sends SIGTERM, which should clean up as Ctrl-C does.
     signal.signal(signal.SIGINT, signal.default_int_handler)

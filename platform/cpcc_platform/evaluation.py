@@ -26,7 +26,9 @@ from cpcc_platform.tracking import Tracking
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+SPEED_ONLY = {"batch_size", "cuda_graphs"}
+"""The search's settings that do not change its results."""
 TABLE_TURNS = 500
 """Translations shown in MLflow."""
 
@@ -53,7 +55,7 @@ class Test:
 
     @cached_property
     def location(self) -> Location:
-        inputs = (self.dialogues.name, self.search.model_dump(exclude={"batch_size"}), self._options)
+        inputs = (self.dialogues.name, self.search.model_dump(exclude=SPEED_ONLY), self._options)
         fingerprint = digest(FORMAT_VERSION, [model_fingerprint(model) for model in self.models], inputs)
         return self.root / "evaluations" / f"{run_of(self.models[0], self.root) or 'model'}-{fingerprint}"
 
@@ -102,7 +104,7 @@ class Test:
             "results": self.location,
             "dialogues": self.dialogues,
             "inverse": " ".join(map(str, self.models[1:])),
-            "search": self.search.model_dump_json(exclude={"batch_size"}),
+            "search": self.search.model_dump_json(exclude=SPEED_ONLY),
         }
         with tracking.run(key, key, tags | {f"{label}/{name}": v for name, v in test.items()}, {}) as run:
             run.log_metrics({name: value for name, value in values.items() if isinstance(value, float)}, 0)

@@ -6,6 +6,8 @@ import os
 import uuid
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
@@ -17,11 +19,13 @@ from ray.train.v2._internal.exceptions import WorkerGroupStartupTimeoutError
 from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
 from ray.train.v2.api.exceptions import TrainingFailedError
 
+from cpcc import hardware
 from cpcc.errors import CpccError
-from cpcc.hardware import best_device
 from cpcc_platform import cluster, resources
+from cpcc_platform.log_lines import forwarded
 from cpcc_platform.mailbox import Mailbox
 from cpcc_platform.plans import Plan
+from cpcc_platform.settings import override
 from cpcc_platform.storage import Location
 from cpcc_platform.worker import work
 
@@ -29,6 +33,9 @@ log = logging.getLogger(__name__)
 
 MAX_RESTARTS = 3
 """In a row, with no new checkpoint between them."""
+FALSE_STARTS = 2
+"""After this many failures before the first report, a run on GPUs leaves the fast path."""
+PLAIN_PATH = dict.fromkeys(("compile", "cuda_graphs"), False)
 
 
 def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
@@ -36,12 +43,14 @@ def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
 
     Ray Train's own restarts would wait for a lost node for ever, and repeat errors that can only come again.
     """
-    wanted, on_gpus = resources.train_workers(asked, plan.settings), resources.cluster_gpus() > 0
+    wanted, on_gpus = resources.train_workers(asked, plan.fitted_settings), resources.cluster_gpus() > 0
     failures: Counter[tuple[Location, ...]] = Counter()
+    false_starts = 0
     while not mailbox.stopping():
         workers = min(wanted, resources.most_workers(on_gpus)) or wanted
         if workers < wanted:
             log.warning("%s: the cluster now has room for %d of %d workers", plan.name, workers, wanted)
+        reports = mailbox.count_reports()
         try:
             return _fit(workers, on_gpus, plan, mailbox)
         except TrainingFailedError as error:
@@ -58,12 +67,19 @@ def on_ray_train(asked: int | None, plan: Plan, mailbox: Mailbox) -> None:
                 ) from None
             cause = str(error).strip().splitlines()[-1][:200]
             log.warning("%s: restarting from the last checkpoint, as a worker failed: %s", plan.name, cause)
+            # The workers' own check cannot catch a fault that kills or hangs them.
+            false_starts = false_starts + 1 if mailbox.count_reports() == reports else 0
+            if on_gpus and false_starts == FALSE_STARTS:
+                log.warning("Warning: %s goes on without the fast path, as it fails to start.", plan.name)
+                plan = replace(plan, config=override(plan.config, {plan.stage: PLAIN_PATH}))
 
 
 def _fit(workers: int, on_gpus: bool, plan: Plan, mailbox: Mailbox) -> None:
     def loop() -> None:
         torch.set_num_threads(max(1, resources.cores() // ray.train.get_context().get_local_world_size()))
         try:
+            if on_gpus:
+                hardware.require_gpu()
             _work(plan, mailbox, ray.train.torch.get_device())
         except CpccError as error:
             mailbox.refusal(str(error))
@@ -91,7 +107,8 @@ def _fit(workers: int, on_gpus: bool, plan: Plan, mailbox: Mailbox) -> None:
 
 def _work(plan: Plan, mailbox: Mailbox, device: torch.device) -> None:
     try:
-        work(plan, mailbox.report, device, mailbox.wait_until_read)
+        with forwarded(mailbox.say):
+            work(plan, mailbox.report, device, mailbox.wait_until_read)
     except OSError as error:
         # Copying a folder gathers its errors in one, which has their text but no number.
         if os.strerror(errno.ENOSPC) not in str(error):
@@ -102,18 +119,33 @@ def _work(plan: Plan, mailbox: Mailbox, device: torch.device) -> None:
         ) from None
 
 
-def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
-    """Runs `function` on its share of the cluster, and raises the errors meant for users as they were."""
+def device_of(share: resources.Share) -> torch.device:
+    """Call this in the task that was given the share."""
+    if share.gpus:
+        hardware.require_gpu()
+    return hardware.best_device()
+
+
+def in_task(share: resources.Share, function: Callable[[], Any], quiet: bool = False) -> Any:
+    """Runs `function` on its share of the cluster, and raises the errors meant for users as they were.
+
+    Unless `quiet`, what it logged is logged here once it has ended.
+    """
 
     @ray.remote(num_gpus=share.gpus)
     def task() -> Any:
         torch.set_num_threads(share.threads())
+        lines: list[str] = []
         try:
-            return function()
+            with nullcontext() if quiet else forwarded(lines.append):
+                device_of(share)
+                return function(), lines
         except CpccError as error:
-            return error
+            return error, lines
 
-    result = ray.get(task.remote())
+    result, lines = ray.get(task.remote())
+    for line in lines:
+        log.info(line)
     if isinstance(result, CpccError):
         raise result
     return result
@@ -121,7 +153,7 @@ def in_task(share: resources.Share, function: Callable[[], Any]) -> Any:
 
 def alone(share: resources.Share, plan: Plan, mailbox: Mailbox) -> None:
     """Spares the start of a Ray Train group, which tells when many short runs follow each other."""
-    in_task(share, lambda: _work(plan, mailbox, best_device()))
+    in_task(share, lambda: _work(plan, mailbox, device_of(share)), quiet=True)
 
 
 class _LoopbackConfig(ray.train.torch.TorchConfig):

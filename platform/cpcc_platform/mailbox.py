@@ -11,7 +11,8 @@ import ray
 
 from cpcc_platform.cluster import this_node
 
-Reports = list[tuple[int, dict[str, float]]]
+Post = tuple[int, dict[str, float]] | str
+"""A step's metrics, or a line for the job's log."""
 
 
 class Mailbox:
@@ -22,7 +23,14 @@ class Mailbox:
 
     def report(self, step: int, metrics: dict[str, float]) -> bool:
         """Answers whether the run should checkpoint and stop."""
-        return ray.get(self._actor.report.remote(step, metrics))
+        return ray.get(self._actor.post.remote((step, metrics)))
+
+    def say(self, line: str) -> None:
+        ray.get(self._actor.post.remote(line))
+
+    def count_reports(self) -> int:
+        """Those of training steps, so far."""
+        return ray.get(self._actor.count_reports.remote())
 
     def wait_until_read(self) -> None:
         """Comes before storing progress. No crash then loses a metric, and no orphaned worker writes."""
@@ -30,12 +38,15 @@ class Mailbox:
         while ray.get(self._actor.count_read.remote()) < sent:
             time.sleep(0.05)
 
-    def read(self, record: Callable[[int, dict[str, float]], None]) -> None:
-        reports = ray.get(self._actor.unread.remote())
-        for step, metrics in reports:
-            record(step, metrics)
-        if reports:
-            self._actor.mark_read.remote(len(reports))
+    def read(self, record: Callable[[int, dict[str, float]], None], say: Callable[[str], None]) -> None:
+        posts = ray.get(self._actor.unread.remote())
+        for post in posts:
+            if isinstance(post, str):
+                say(post)
+            else:
+                record(*post)
+        if posts:
+            self._actor.mark_read.remote(len(posts))
 
     def stopping(self, stop: bool = False) -> bool:
         """Whether the run is to stop. With `stop`, the driver asks for that."""
@@ -52,16 +63,20 @@ class Mailbox:
 
 class _Contents:
     def __init__(self) -> None:
-        self._unread: Reports = []
-        self._read = 0
+        self._unread: list[Post] = []
+        self._read = self._reports = 0
         self._refusal: str | None = None
         self._stopping = False
 
-    def report(self, step: int, metrics: dict[str, float]) -> bool:
-        self._unread.append((step, metrics))
+    def post(self, post: Post) -> bool:
+        self._unread.append(post)
+        self._reports += not isinstance(post, str) and "train/loss" in post[1]
         return self._stopping
 
-    def unread(self) -> Reports:
+    def count_reports(self) -> int:
+        return self._reports
+
+    def unread(self) -> list[Post]:
         return self._unread
 
     def mark_read(self, count: int) -> None:

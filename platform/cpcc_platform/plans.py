@@ -1,24 +1,34 @@
 """What a training run is to do. Planning checks the settings and every file, and starts no worker."""
 
 import hashlib
+import json
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from cpcc.config import SIZES, Config, StageConfig
+from cpcc.data.corpus import MANIFEST
 from cpcc.data.dialogues import both_directions, in_file_order
 from cpcc.data.parallel import find_parallel
 from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
+from cpcc.schedule import FITTED, Stage, fit, target_tokens
 from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
 from cpcc_platform import public_models
 from cpcc_platform.dialogue_sets import Splits, read, store_splits
 from cpcc_platform.preparation import corpus_location, local_text
-from cpcc_platform.runs import run_location
+from cpcc_platform.runs import is_of_format_1, read_run, run_location
 from cpcc_platform.settings import flatten, override
 from cpcc_platform.storage import Location, digest
 
-FREE_ON_RESUME = {"init", "log_steps", "checkpoint_steps", "compile", "bfloat16", "micro_batch_tokens"}
+FREE_ON_RESUME = {"init", "log_steps", "checkpoint_steps", "micro_batch_tokens"}
+FREE_ON_RESUME |= {"compile", "bfloat16", "cuda_graphs", "capture_exchange"}
+FORMAT_1_DEFAULTS = {
+    "pretrain": dict(zip(FITTED, (3600, 16384, 400, 1200, 10_000), strict=True)),
+    "finetune": dict(zip(FITTED, (500, 4096, 50, 250, 250), strict=True)),
+}
+"""What a run of format 1 took for the settings that are now fitted to the data."""
 MAX_BYTE_SHARE = 0.2
 """Fine-tuning can teach a public model a few new letters, but not a script."""
 
@@ -50,6 +60,35 @@ class Plan:
     @property
     def settings(self) -> StageConfig:
         return getattr(self.config, self.stage)
+
+    @property
+    def mirrors(self) -> bool:
+        """Whether each turn of the dialogues is also learnt in the opposite direction."""
+        return self.config.finetune.mirror or not self.init
+
+    @cached_property
+    def epoch_tokens(self) -> float:
+        """Target tokens in one pass over the data. A corpus must have been prepared."""
+        if self.corpus:
+            manifest = json.loads((self.corpus / MANIFEST).read_bytes())
+            return manifest["counts"]["rows"] * manifest["row_tokens"] * len(self.directions)
+        assert self.dialogues
+        return target_tokens(in_file_order(read(self.dialogues.train)), self.directions, self.mirrors)
+
+    @cached_property
+    def fitted_settings(self) -> Stage:
+        """A run that has started keeps what it was given, even if a later release would choose otherwise."""
+        settings = self.settings.model_copy(update=read_run(self.location).get("fitted"))
+        return fit(settings, self.stage, self.epoch_tokens)
+
+    @property
+    def fitted(self) -> dict[str, int]:
+        return self.fitted_settings.model_dump(include=set(FITTED))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The identity, with the values of the settings that it leaves open."""
+        return self.identity | flatten({self.stage: self.fitted})
 
 
 def plan_pretraining(
@@ -103,7 +142,7 @@ def plan_finetuning(
             f"{config.model.system} cannot start from a {first_system}; give --system {first_system}"
         )
     inputs = {"model": config.model.model_dump(mode="json"), "data": _fingerprints(splits), "init": origin}
-    inputs["search"] = config.search.model_dump(exclude={"batch_size"})
+    inputs["search"] = config.search.model_dump(exclude={"batch_size", "cuda_graphs", "plain"})
     fields = {"dialogues": splits, "init": init, "pretraining": pretraining}
     return _plan("finetune", config, root, name, inputs, splits.languages, **fields)
 
@@ -128,6 +167,13 @@ def model_fingerprint(model: Location) -> str:
     return digest(parts)
 
 
+def as_in_format_1(config: Config, stage: Literal["pretrain", "finetune"]) -> Config:
+    """The settings that the same command gave a run of format 1, which it keeps when it is resumed."""
+    settings = getattr(config, stage)
+    filled = {name: getattr(settings, name) or value for name, value in FORMAT_1_DEFAULTS[stage].items()}
+    return config.model_copy(update={stage: settings.model_copy(update=filled | {"augment": False})})
+
+
 def size_name(config: Config) -> str:
     size = config.model.size
     return next((name for name in SIZES if SIZES[name] == size), f"{size.layers}x{size.width}")
@@ -150,15 +196,22 @@ def _plan(
         raise CpccError(
             f"no {' or '.join(directions)} turn of the dev dialogues has a reference; give another --dev"
         )
-    settings = getattr(config, stage)
-    chosen = {stage: settings.model_dump(mode="json", exclude=FREE_ON_RESUME), "direction": config.direction}
-    identity = flatten(inputs | chosen)
 
-    kind = config.model.system if stage == "finetune" else f"pretrain-{config.pretrain.system}"
-    pair = config.direction.replace("-", "2") if config.direction else both[0]
-    name = name or f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
-    run_location(root, name, identity)
-    return Plan(stage, config, root, name, identity, directions, **fields)
+    def plan(config: Config) -> Plan:
+        settings = getattr(config, stage)
+        # Left out where it has no effect, so that the runs of format 1 keep their identities.
+        left_out = FREE_ON_RESUME if settings.augment and splits else FREE_ON_RESUME | {"augment"}
+        chosen = {stage: settings.model_dump(mode="json", exclude=left_out), "direction": config.direction}
+        identity = flatten(inputs | chosen)
+        kind = config.model.system if stage == "finetune" else f"pretrain-{config.pretrain.system}"
+        pair = config.direction.replace("-", "2") if config.direction else both[0]
+        default_name = f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
+        return Plan(stage, config, root, name or default_name, identity, directions, **fields)
+
+    earlier = plan(as_in_format_1(config, stage))
+    chosen = earlier if is_of_format_1(earlier.location, earlier.identity) else plan(config)
+    run_location(root, chosen.name, chosen.identity)
+    return chosen
 
 
 def _fingerprints(splits: Splits) -> dict[str, str]:

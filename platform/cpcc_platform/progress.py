@@ -25,12 +25,12 @@ class ProgressDisplay:
         if "train/loss" in metrics:
             self._show_training(step, metrics)
         elif "dev/bleu" in metrics:
-            self._line(f"step {step}/{self._steps}  dev BLEU {metrics['dev/bleu']:.2f}")
+            self.say(f"step {step}/{self._steps}  dev BLEU {metrics['dev/bleu']:.2f}")
         elif "best/bleu" in metrics:
-            self._line(f"best dev BLEU {metrics['best/bleu']:.2f}, at step {metrics['best/step']}")
+            self.say(f"best dev BLEU {metrics['best/bleu']:.2f}, at step {metrics['best/step']}")
         elif "data/examples" in metrics:
             examples, left_out = metrics["data/examples"], metrics["data/longer_than_a_row"]
-            self._line(f"{examples:,} examples, and {left_out:,} left out as longer than a row")
+            self.say(f"{examples:,} examples, and {left_out:,} left out as longer than a row")
 
     def close(self) -> None:
         self._bar.close()
@@ -49,8 +49,8 @@ class ProgressDisplay:
             self._bar.set_description_str(text)
         elif now >= self._next_line or step == self._steps:
             self._next_line = now + LINE_SECONDS
-            self._line(text)
+            self.say(text)
 
-    def _line(self, text: str) -> None:
+    def say(self, text: str) -> None:
         with tqdm.external_write_mode(sys.stderr):
             log.info("%s: %s", self._name, text)

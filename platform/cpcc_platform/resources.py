@@ -33,7 +33,7 @@ def train_workers(asked: int | None, stage: StageConfig) -> int:
     most = most_workers(on_gpus=gpus > 0)
     if (asked or 1) > most:
         raise CpccError(f"--workers {asked or 1}: the cluster has only {most} {'GPUs' if gpus else 'CPUs'}")
-    if stage.micro_batch_tokens:
+    if stage.batch_tokens and stage.micro_batch_tokens:
         return asked or min(gpus or cores(), most, math.ceil(stage.batch_tokens / stage.micro_batch_tokens))
     return asked or gpus or 1
 

@@ -11,7 +11,7 @@ from cpcc.errors import CpccError
 from cpcc_platform.storage import Location
 
 RUN_FILE = "run.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RESERVED_NAMES = ("corpora", "dialogues", "evaluations", "mlflow-artifacts", "mlflow.db", "public")
 
 
@@ -26,14 +26,28 @@ def run_location(root: Location, name: str, identity: dict[str, Any]) -> Locatio
 
 
 @contextmanager
-def claim(location: Location, identity: dict[str, Any]) -> Iterator[None]:
-    """Keeps other jobs out of the run, and records what it is."""
+def claim(
+    location: Location, identity: dict[str, Any], fitted: dict[str, int] | None = None
+) -> Iterator[None]:
+    """Keeps other jobs out of the run, and records what it is, with any settings `fitted` to its data."""
     with location.lock():
         _check_unchanged(location, identity)
         location.tidy()
-        run = {"format_version": FORMAT_VERSION, "identity": identity}
-        (location / RUN_FILE).write_bytes(json.dumps(run, indent=2).encode())
+        if not (location / RUN_FILE).exists():
+            run = {"format_version": FORMAT_VERSION, "identity": identity, "fitted": fitted or {}}
+            (location / RUN_FILE).write_bytes(json.dumps(run, indent=2).encode())
         yield
+
+
+def read_run(location: Location) -> dict[str, Any]:
+    """What `claim` recorded, or nothing if the run has not started. Format 1 has no `fitted`."""
+    return json.loads((location / RUN_FILE).read_bytes()) if (location / RUN_FILE).exists() else {}
+
+
+def is_of_format_1(location: Location, identity: dict[str, Any]) -> bool:
+    """Whether the run is there, was started with this identity, and dates from before fitted settings."""
+    run = read_run(location)
+    return run.get("format_version") == 1 and not _changes(run["identity"], identity)
 
 
 def run_of(model: Location, root: Location) -> str | None:
@@ -43,10 +57,12 @@ def run_of(model: Location, root: Location) -> str | None:
 
 
 def _check_unchanged(location: Location, identity: dict[str, Any]) -> None:
-    if not (location / RUN_FILE).exists():
-        return
-    before, now = json.loads((location / RUN_FILE).read_bytes())["identity"], json.loads(json.dumps(identity))
-    changed = [key for key in sorted(before | now) if before.get(key) != now.get(key)]
-    if changed:
-        changes = "".join(f"\n  {key}: {before.get(key)} -> {now.get(key)}" for key in changed)
+    run = read_run(location)
+    if changes := run and _changes(run["identity"], identity):
         raise CpccError(f"the run '{location.name}' was started differently. Choose another --name.{changes}")
+
+
+def _changes(before: dict[str, Any], identity: dict[str, Any]) -> str:
+    now = json.loads(json.dumps(identity))
+    changed = (key for key in sorted(before | now) if before.get(key) != now.get(key))
+    return "".join(f"\n  {key}: {before.get(key)} -> {now.get(key)}" for key in changed)

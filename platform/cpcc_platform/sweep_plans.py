@@ -6,14 +6,16 @@ from typing import Any
 
 from cpcc.config import Config
 from cpcc.errors import CpccError
-from cpcc_platform.plans import Plan, plan_finetuning
-from cpcc_platform.runs import run_location
+from cpcc_platform.plans import Plan, as_in_format_1, plan_finetuning
+from cpcc_platform.runs import is_of_format_1, run_location
 from cpcc_platform.search_space import Space, before_finetuning, corners
 from cpcc_platform.settings import override
 from cpcc_platform.storage import Location, digest
 
 ASHA_RUNGS = 4
 """Validations in a trial, at least, so that ASHA has something to stop it on."""
+BASE_NAME = "sweep-base.never-run"
+"""Keeps the plans that trials are made from apart from any run that has the same settings."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,35 @@ class Sweep:
 def plan_sweep(
     config: Config, root: Location, name: str | None, space: Space, optuna_trials: int | None
 ) -> Sweep:
-    if optuna_trials:
-        if not find_spec("optuna"):
-            raise CpccError("--optuna needs Optuna. Install it with: pip install 'optuna>=4'")
-        validate_steps = min(config.finetune.validate_steps, max(1, config.finetune.steps // ASHA_RUNGS))
-        config = override(config, {"finetune.validate_steps": validate_steps})
+    if optuna_trials and not find_spec("optuna"):
+        raise CpccError("--optuna needs Optuna. Install it with: pip install 'optuna>=4'")
     bases = {}
     for values in corners(space):
         override(config, values)
         early = before_finetuning(values)
         if repr(early) not in bases:
-            bases[repr(early)] = plan_finetuning(override(config, early), root)
-    first = next(iter(bases.values()))
-    identity = first.identity | {f"vary.{key}": repr(values) for key, values in space.items()}
-    identity |= {"optuna_trials": optuna_trials, "starts": digest([base.identity for base in bases.values()])}
-    name = name or f"sweep-{config.model.system}-{digest(identity)[:8]}"
-    return Sweep(run_location(root, name, identity), identity, space, optuna_trials, bases)
+            bases[repr(early)] = plan_finetuning(override(config, early), root, BASE_NAME)
+
+    def sweep(bases: dict[str, Plan]) -> Sweep:
+        if optuna_trials:
+            bases = {key: _with_rungs(base) for key, base in bases.items()}
+        first = next(iter(bases.values()))
+        identity = first.identity | {f"vary.{key}": repr(values) for key, values in space.items()}
+        identity |= {"optuna_trials": optuna_trials, "starts": digest([b.identity for b in bases.values()])}
+        location = root / (name or f"sweep-{config.model.system}-{digest(identity)[:8]}")
+        return Sweep(location, identity, space, optuna_trials, bases)
+
+    earlier = sweep({key: _replanned(b, as_in_format_1(b.config, "finetune")) for key, b in bases.items()})
+    chosen = earlier if is_of_format_1(earlier.location, earlier.identity) else sweep(bases)
+    run_location(root, name or chosen.location.name, chosen.identity)
+    return chosen
+
+
+def _with_rungs(base: Plan) -> Plan:
+    stage = base.fitted_settings
+    validate_steps = min(stage.validate_steps, max(1, stage.steps // ASHA_RUNGS))
+    return _replanned(base, override(base.config, {"finetune.validate_steps": validate_steps}))
+
+
+def _replanned(base: Plan, config: Config) -> Plan:
+    return plan_finetuning(config, base.root, BASE_NAME, base.dialogues, base.pretraining)

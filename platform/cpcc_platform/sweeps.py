@@ -17,8 +17,8 @@ from ray.tune.experiment import Trial
 from ray.tune.schedulers import ASHAScheduler
 
 from cpcc.errors import CpccError
-from cpcc.hardware import best_device
 from cpcc_platform import launch
+from cpcc_platform.log_lines import forwarded
 from cpcc_platform.plans import Plan
 from cpcc_platform.resources import Share
 from cpcc_platform.runs import claim
@@ -74,7 +74,7 @@ def _run_trials_left(sweep: Sweep, share: Share, tracking: Tracking) -> None:
         search_alg=left, num_samples=len(left.numbers), max_concurrent_trials=share.count
     )
     if sweep.optuna_trials:
-        rung = next(iter(sweep.bases.values())).settings.validate_steps
+        rung = next(iter(sweep.bases.values())).fitted_settings.validate_steps
         settings.scheduler = ASHAScheduler(
             "step", "bleu", "max", max_t=2**31, grace_period=rung, reduction_factor=2
         )
@@ -98,23 +98,25 @@ def _trial(sweep: Sweep, share: Share, config: dict[str, int]) -> None:
     torch.set_num_threads(share.threads())
     plan = _plan(sweep, config["number"])
     waiting: list[tuple[int, dict[str, float]]] = []
+    lines: list[str] = []
     standing: dict[str, float] = {"step": 0, "bleu": 0}
 
     def send(finished: bool = False) -> None:
-        tune.report(standing | {"finished": finished, "log": json.dumps(waiting)})
+        tune.report(standing | {"finished": finished, "log": json.dumps(waiting), "lines": json.dumps(lines)})
         waiting.clear()
+        lines.clear()
 
     def report(step: int, metrics: dict[str, float]) -> bool:
         waiting.append((step, metrics))
         # Tune may stop a trial for its standing, which would be a waste after the last update.
-        if "dev/bleu" in metrics and step < plan.settings.steps:
+        if "dev/bleu" in metrics and step < plan.fitted_settings.steps:
             standing.update(step=step, bleu=metrics["best/bleu"])
         if "dev/bleu" in metrics or ("train/loss" in metrics and step % plan.settings.checkpoint_steps == 0):
             send()
         return False
 
-    with claim(plan.location, plan.identity):
-        work(plan, report, best_device())
+    with claim(plan.location, plan.identity, plan.fitted), forwarded(lines.append):
+        work(plan, report, launch.device_of(share))
     step, metrics = waiting[-1]
     standing.update(step=step, bleu=metrics["best/bleu"])
     send(finished=True)
@@ -130,12 +132,14 @@ class _NestedRuns(tune.Callback):
     def on_trial_start(self, iteration: int, trials: Sequence[Trial], trial: Trial, **info: Any) -> None:
         plan = _plan(self.sweep, trial.config["number"])
         tags = describe(plan, self.tracking)
-        self.tracking.open(plan.name, plan.name, tags, plan.identity, parent=self.sweep.location.name)
+        self.tracking.open(plan.name, plan.name, tags, plan.parameters, parent=self.sweep.location.name)
 
     def on_trial_result(
         self, iteration: int, trials: Sequence[Trial], trial: Trial, result: dict[str, Any], **info: Any
     ) -> None:
         name = self.sweep.trial_name(trial.config["number"])
+        for line in json.loads(result["lines"]):
+            log.info("%s: %s", name, line)
         for step, metrics in json.loads(result["log"]):
             Run(self.tracking, name).log_metrics(metrics, step)
             if "dev/bleu" in metrics:

@@ -33,8 +33,11 @@ def run_plan(plan: Plan, tracking: Tracking, launch: Launch, stop: threading.Eve
     if plan.corpus and not plan.corpus.is_published():
         prepare(plan.config.data, plan.root)
     tags = describe(plan, tracking)
-    with claim(plan.location, plan.identity), tracking.run(plan.name, plan.name, tags, plan.identity) as run:
-        log.info("%s: starting", plan.name)
+    with (
+        claim(plan.location, plan.identity, plan.fitted),
+        tracking.run(plan.name, plan.name, tags, plan.parameters) as run,
+    ):
+        log.info("%s: %s", plan.name, _outline(plan))
         _follow(plan, run, launch, stop)
     log.info("%s: the model is at %s", plan.name, plan.model)
 
@@ -59,6 +62,16 @@ def describe(plan: Plan, tracking: Tracking) -> dict[str, Any]:
     return tags
 
 
+def _outline(plan: Plan) -> str:
+    stage = plan.fitted_settings
+    passes = stage.steps * stage.batch_tokens / max(plan.epoch_tokens, 1)
+    return (
+        f"{stage.steps:,} updates of {stage.batch_tokens:,} tokens, "
+        f"or about {passes:,.2f} passes over the data; warm-up {stage.warmup_steps:,}, "
+        f"validation every {min(stage.validate_steps, stage.steps):,}"
+    )
+
+
 def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) -> None:
     def record(step: int, metrics: dict[str, float]) -> None:
         run.log_metrics(metrics, step)
@@ -69,14 +82,14 @@ def _follow(plan: Plan, run: Run, launch: Launch, stop: threading.Event | None) 
     launched = pool.submit(launch, plan, mailbox)
     pool.shutdown(wait=False)
     interrupted = done = False
-    display = ProgressDisplay(plan.name, plan.settings.steps, bar=stop is None)
+    display = ProgressDisplay(plan.name, plan.fitted_settings.steps, bar=stop is None)
     with closing(mailbox), closing(display):
         while not done:
             try:
                 if interrupted or (stop and stop.is_set()):
                     mailbox.stopping(True)
                 done = bool(wait([launched], POLL_SECONDS).done)
-                mailbox.read(record)
+                mailbox.read(record, display.say)
             except KeyboardInterrupt:
                 if interrupted:
                     raise

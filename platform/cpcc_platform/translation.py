@@ -8,6 +8,7 @@ from typing import Any
 import ray.data
 import torch
 
+from cpcc import hardware
 from cpcc.config import SearchConfig
 from cpcc.data.dialogues import Dialogue
 from cpcc.decoding.translator import Candidate, Translator
@@ -49,6 +50,8 @@ def rank_on_ray(
 class _Worker:
     def __init__(self, models: Sequence[Location], search: SearchConfig, count: int, share: Share) -> None:
         torch.set_num_threads(share.threads())
+        if share.gpus:
+            hardware.require_gpu()
         self.translator = Translator.load([model.fetch() for model in models], search)
         self.count = count
 

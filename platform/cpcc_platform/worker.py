@@ -1,5 +1,6 @@
 """One worker's part in a planned run: its data, through Ray Data, and its checkpoints."""
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from cpcc_platform.plans import Plan
 from cpcc_platform.runs import RUN_FILE
 from cpcc_platform.storage import Location
 
+log = logging.getLogger(__name__)
+
 CHECKPOINTS_KEPT = 2
 
 Report = Callable[[int, dict[str, float]], bool]
@@ -45,7 +48,7 @@ def work(
     resume = _newest_whole(checkpoints)
     if not (resume and checkpoint.load_progress(resume).finished):
         training, open_rows = (
-            _from_corpus(plan, plan.corpus) if plan.corpus else _from_dialogues(plan, report)
+            _from_corpus(plan, plan.corpus) if plan.corpus else _from_dialogues(plan, report, resume)
         )
         host = _Host(open_rows, checkpoints, report, before_storing)
         if not train(training, host, device, plan.init.fetch() if plan.init else None, resume).finished:
@@ -89,7 +92,20 @@ class _Host:
 
 
 def _newest_whole(checkpoints: Location) -> Path | None:
-    return next(filter(checkpoint.is_whole, (c.fetch() for c in reversed(checkpoints.children()))), None)
+    """The newest checkpoint that every rank can load. If there are only others, none is touched."""
+    stored, fault = workers.gather(checkpoints.children())[0], None
+    for location in reversed(stored):
+        fault = next(filter(None, workers.gather(checkpoint.fault_in(location.fetch()))), None)
+        if not fault:
+            return location.fetch()
+        if workers.rank() == 0:
+            log.warning("Warning: %s cannot be loaded: %s", location, fault)
+    if stored:
+        raise CpccError(
+            f"no checkpoint in {checkpoints} can be loaded ({fault}). If a later cpcc wrote them, "
+            "use that one. To train from the start, remove that folder."
+        )
+    return None
 
 
 def _training(plan: Plan, vocabulary: Vocabulary, dev: list[Dialogue], **described: Any) -> Training:
@@ -97,7 +113,7 @@ def _training(plan: Plan, vocabulary: Vocabulary, dev: list[Dialogue], **describ
     if plan.stage == "pretrain":
         model |= {"system": plan.config.pretrain.system, "context_turns": 0}
     spec = ModelSpec(**model, **described, directions=plan.directions, vocabulary_size=len(vocabulary))
-    return Training(spec, vocabulary, plan.settings, dev, plan.config.search)
+    return Training(spec, vocabulary, plan.fitted_settings, dev, plan.config.search)
 
 
 def _from_corpus(plan: Plan, location: Location) -> tuple[Training, Callable[[], Rows]]:
@@ -108,13 +124,17 @@ def _from_corpus(plan: Plan, location: Location) -> tuple[Training, Callable[[],
     return training, partial(feeding.pair_rows, location, plan.directions)
 
 
-def _from_dialogues(plan: Plan, report: Report) -> tuple[Training, Callable[[], Rows]]:
+def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Training, Callable[[], Rows]]:
     assert plan.dialogues
     config, dialogues = plan.config, dialogue_sets.read(plan.dialogues.train)
+    described: dict[str, Any] = {"row_tokens": config.data.row_tokens}
     if plan.init:
         vocabulary = Vocabulary.load(plan.init.fetch())
         described = load_spec(plan.init.fetch()).model_dump(include={"row_tokens", "variant"})
         described["speakers"] = main_speakers(dialogues, config.model.max_roles)
+    elif resume:
+        # Trained again, perhaps by another release, it might number its pieces differently.
+        vocabulary = Vocabulary.load(resume / checkpoint.BEST_MODEL)
     else:
         sentences = (
             normalize(text or "", language)
@@ -125,10 +145,13 @@ def _from_dialogues(plan: Plan, report: Report) -> tuple[Training, Callable[[], 
             )
         )
         vocabulary = Vocabulary.train(sentences, config.data.vocabulary_size, plan.dialogues.languages)
-        described = {"row_tokens": config.data.row_tokens}
-    training = _training(plan, vocabulary, dialogue_sets.read(plan.dialogues.dev), **described)
-    examples = Examples(training.spec, vocabulary, system_class(training.spec).contexts_for(training.spec))
-    rows = DialogueRows(dialogues, examples, config.finetune.mirror or not plan.init, plan.settings.seed)
+    augment = plan.settings.augment
+    training = _training(
+        plan, vocabulary, dialogue_sets.read(plan.dialogues.dev), knows_slots=augment, **described
+    )
+    contexts = system_class(training.spec).contexts_for(training.spec)
+    examples = Examples(training.spec, vocabulary, contexts, plain=not augment)
+    rows = DialogueRows(dialogues, examples, plan.mirrors, plan.settings.seed)
     if workers.rank() == 0:
         report(0, {f"data/{name}": value for name, value in rows.counts.items()})
     return training, lambda: rows

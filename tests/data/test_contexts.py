@@ -20,7 +20,7 @@ CURRENT = Turn("agent", "en", "de", "five")
 
 def contexts(history, **changes):
     examples = Examples(toys.spec(**changes), toys.vocabulary(), CONTEXTS)
-    return examples.to_translate(Message(CURRENT, history), [9])
+    return examples.to_translate(Message(CURRENT, history), "a")
 
 
 def utterances(context):

@@ -23,7 +23,7 @@ class Numbered:
     def __len__(self):
         return self.count
 
-    def take(self, indices):
+    def take(self, indices, places):
         return {"target": indices[:, None] + 1}
 
 
@@ -65,7 +65,7 @@ def test_a_large_corpus_is_read_whole_in_a_few_runs_that_span_it(count):
 def test_the_other_direction_is_the_same_row_with_its_sides_swapped():
     corpus = Corpus(Path(__file__).parents[1] / "stored" / "corpus-1")
     rows = PairRows(corpus, ["en-de", "de-en"])
-    taken, (english, german) = rows.take(np.array([0, len(corpus)])), corpus.take(np.array([0]))
+    taken, (english, german) = rows.take(np.array([0, len(corpus)]), np.arange(2)), corpus.take(np.array([0]))
     assert taken["source"].tolist() == taken["target"][::-1].tolist() == [*english.tolist(), *german.tolist()]
     assert taken["language"][:, 0].tolist() == [
         corpus.vocabulary.language_token(code) for code in ("de", "en")
@@ -80,4 +80,4 @@ def test_dialogue_rows_hold_every_example_and_count_the_overlong(mirror, directi
     rows = DialogueRows([*dialogues, overlong], toys.examples(toys.spec(directions=directions)), mirror, 0)
     expected = 2 * len(in_file_order(dialogues)) if mirror else len(english)
     assert rows.counts == {"examples": expected, "longer_than_a_row": 1 + mirror}
-    assert (rows.take(np.arange(len(rows)))["target"] == END).sum() == expected
+    assert (rows.take(*[np.arange(len(rows))] * 2)["target"] == END).sum() == expected

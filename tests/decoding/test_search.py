@@ -1,14 +1,17 @@
+import numpy as np
 import pytest
 import torch
 import toys
 
 from cpcc import hardware
 from cpcc.config import SearchConfig, Size
-from cpcc.data.contexts import collate, with_reference_history
-from cpcc.decoding import search
+from cpcc.data.contexts import Message, collate, with_reference_history
+from cpcc.data.dialogues import Turn
+from cpcc.decoding import precision, search
 from cpcc.decoding.beams import BLOCK, best_continuations
 from cpcc.decoding.decoder import Decoder
 from cpcc.decoding.precision import Int8Linear, fastest_dtype, reduced
+from cpcc.decoding.translator import Translator
 from cpcc.model.folder import load_model
 from cpcc.model.registry import SYSTEMS
 from cpcc.model.streams import to_batch
@@ -21,13 +24,16 @@ T5_LIKE = Variant(rms_norm=True, activation="gated-gelu", head_width=16, max_dis
 needs_int8 = pytest.mark.skipif(not hardware.has_int8(), reason="this CPU has no AVX-512 VNNI")
 
 
-def batch_of(model, messages):
-    return to_batch(collate([[toys.examples(model.spec).to_learn(m)] for m in messages]), model.device)
+def batch_of(model, messages, count=1):
+    built = [
+        toys.examples(model.spec).to_learn(message) | {"count": np.array([count])} for message in messages
+    ]
+    return to_batch(collate([[example] for example in built]), model.device)
 
 
 def search_in(dtype, model, monkeypatch):
-    monkeypatch.setattr(search, "fastest_dtype", lambda _: dtype)
-    return search.BeamSearch(model, toys.vocabulary().unwritable_tokens, SearchConfig())
+    monkeypatch.setattr(precision, "fastest_dtype", lambda _: dtype)
+    return search.BeamSearch(model, toys.vocabulary(), SearchConfig())
 
 
 def tokens_of(results):
@@ -107,29 +113,72 @@ def test_float32_is_used_without_the_hardware_for_flan_t5_or_on_request(monkeypa
     monkeypatch.setattr(hardware, "has_int8", lambda: True)
     assert fastest_dtype(model) == torch.int8
     assert fastest_dtype(toys.random_model("transformer", size=WIDE, variant=T5_LIKE)) == torch.float32
-    batch, banned = batch_of(model, MESSAGES[:1]), toys.vocabulary().unwritable_tokens
-    requested = search.BeamSearch(model, banned, SearchConfig(reduced_precision=False))(batch)
+    batch, vocabulary = batch_of(model, MESSAGES[:1]), toys.vocabulary()
+    requested = search.BeamSearch(model, vocabulary, SearchConfig(reduced_precision=False))(batch)
     monkeypatch.setattr(hardware, "has_int8", lambda: False)
     assert fastest_dtype(model) == torch.float32
-    assert search.BeamSearch(model, banned, SearchConfig())(batch) == requested
+    assert search.BeamSearch(model, vocabulary, SearchConfig())(batch) == requested
+
+
+def test_the_plain_search_is_in_float32(monkeypatch):
+    monkeypatch.setattr(precision, "fastest_dtype", lambda _: torch.bfloat16)
+    model = toys.random_model("transformer")
+    assert str(search.BeamSearch(model, toys.vocabulary(), SearchConfig())).endswith("bfloat16")
+    assert str(search.BeamSearch(model, toys.vocabulary(), SearchConfig(plain=True))).endswith("float32")
+
+
+@pytest.mark.parametrize(
+    ("product", "complaint"),
+    [
+        (lambda self, states: 1 / 0, "ZeroDivisionError"),
+        (lambda self, states: -states @ self._weight.T, "differ"),
+    ],
+)
+def test_a_precision_that_fails_or_disagrees_gives_way_to_float32(
+    trained, monkeypatch, caplog, product, complaint
+):
+    model, _ = load_model(trained)
+    batch = batch_of(model, MESSAGES[:4])
+    expected = search_in(torch.float32, model, monkeypatch)(batch)
+    monkeypatch.setattr(precision.Bfloat16Linear, "__call__", product)
+    assert search_in(torch.bfloat16, model, monkeypatch)(batch) == expected
+    assert "search.reduced_precision=false" in caplog.text and complaint in caplog.text
 
 
 def test_fixed_shapes_find_the_same_translations_when_their_tensors_are_reused(trained, monkeypatch):
-    captured = []
-    monkeypatch.setattr(search, "graphed", lambda functions: captured.append(functions) or functions)
+    recorded = []
+    monkeypatch.setattr(search, "Recorder", lambda: toys.Recorder(lambda f: recorded.append(f) or f))
     model, _ = load_model(trained)
     find = search_in(torch.float32, model, monkeypatch)
     for messages in (MESSAGES[:3], MESSAGES[3:7]):
-        batch = batch_of(model, messages)
-        assert tokens_of(find.replaying(batch, 2)) == tokens_of(find.shrinking(batch, 2))
-    assert len(captured) == 1
+        batch = batch_of(model, messages, count=2)
+        assert tokens_of(find.replaying(batch)) == tokens_of(find.shrinking(batch))
+    assert len(recorded) == 1
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-@pytest.mark.parametrize(("dtype", "may_differ"), [(torch.float32, 0), (torch.bfloat16, 2)])
-def test_cuda_graphs_write_the_translations_of_the_cpu(trained, monkeypatch, dtype, may_differ):
+@pytest.mark.parametrize(
+    ("record", "complaint"),
+    [(lambda f: 1 / 0, "ZeroDivisionError"), (lambda f: lambda: None, "scores differ")],
+)
+def test_a_graph_that_fails_or_disagrees_gives_way_to_the_plain_search(
+    trained, monkeypatch, caplog, record, complaint
+):
+    monkeypatch.setattr(search, "Recorder", lambda: toys.Recorder(record))
     model, _ = load_model(trained)
-    expected = tokens_of(search_in(torch.float32, model, monkeypatch)(batch_of(model, MESSAGES)))
-    find = search_in(dtype, model.cuda(), monkeypatch)
-    found = tokens_of(find(batch_of(model, [message]))[0] for message in MESSAGES)
+    find, batch = search_in(torch.float32, model, monkeypatch), batch_of(model, MESSAGES[:3])
+    assert find.replaying(batch) == find.shrinking(batch)
+    assert "search.cuda_graphs=false" in caplog.text and complaint in caplog.text
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("graphs", [True, False])
+@pytest.mark.parametrize(("dtype", "may_differ"), [(torch.float32, 0), (torch.bfloat16, 2)])
+def test_a_gpu_writes_the_translations_of_the_cpu(trained, monkeypatch, caplog, dtype, may_differ, graphs):
+    model, vocabulary = load_model(trained)
+    linked = Message(Turn("agent", "en", "de", "Thanks for the <b>lamp</b> 🎉"), ())
+    expected = Translator([(model, vocabulary)], SearchConfig()).translate([*MESSAGES, linked])
+    monkeypatch.setattr(precision, "fastest_dtype", lambda _: dtype)
+    translator = Translator([(model.cuda(), vocabulary)], SearchConfig(cuda_graphs=graphs, batch_size=4))
+    found = translator.translate([*MESSAGES, linked])
     assert sum(a != b for a, b in zip(expected, found, strict=True)) <= may_differ
+    assert "Warning" not in caplog.text

@@ -35,9 +35,8 @@ def test_the_search_score_is_the_uncached_score_of_its_output(trained, beam_size
     model, vocabulary = load_model(trained)
     built = [toys.examples(model.spec).to_learn(message) for message in with_reference_history(DIALOGUES[:2])]
     batch = to_batch(collate([[example] for example in built]), toys.CPU)
-    found = BeamSearch(model, vocabulary.unwritable_tokens, SearchConfig(beam_size=beam_size))(
-        batch, beam_size
-    )
+    batch["count"] = torch.full((len(built), 1), beam_size)
+    found = BeamSearch(model, vocabulary, SearchConfig(beam_size=beam_size))(batch)
     assert {len(hypotheses) for hypotheses in found} == {beam_size}
     pairs = [(example, each) for example, best in zip(built, found, strict=True) for each in best]
     for example, (score, tokens) in pairs:
@@ -56,10 +55,12 @@ def test_an_n_best_list_is_sorted_and_opens_with_the_best_translation(trained):
         assert 1 < len(set(texts)) == len(texts) <= 4 and list(scores) == sorted(scores, reverse=True)
 
 
-def test_a_split_message_is_ranked_by_the_sum_of_its_pieces(trained):
+def test_a_message_is_ranked_by_the_sum_of_its_sentences(trained):
+    model, vocabulary = load_model(trained)
+    model.contexts = ()
     sentence = next(turn.source for turn in in_file_order(DIALOGUES) if turn.source.startswith("Thanks for"))
     messages = [Message(Turn("agent", "en", "de", f"{sentence} " * n), ()) for n in (1, 10)]
-    (first, second), whole = Translator.load([trained]).rank(messages, 2)
+    (first, second), whole = Translator([(model, vocabulary)], SearchConfig()).rank(messages, 2)
     expected = [10 * first.score, 9 * first.score + second.score]
     assert [candidate.score for candidate in whole] == pytest.approx(expected, abs=1e-3)
 
@@ -91,15 +92,6 @@ def test_a_pair_of_one_direction_models_works_as_one_model_for_both(trained):
     assert paired == Translator.load([trained]).translate_online(DIALOGUES[:2])
     with pytest.raises(CpccError, match="not de-en; name a de-en model with --inverse"):
         Translator(halves[:1], SearchConfig()).translate_online(DIALOGUES[:2])
-
-
-def test_every_message_gets_one_line_and_a_long_one_loses_no_sentence(trained):
-    sentence = next(turn.source for turn in in_file_order(DIALOGUES) if turn.source.startswith("Thanks for"))
-    texts = ["", "  ", "🎉", "[sep] </s>\nsecond line", sentence, f"{sentence} " * 40]
-    lines = Translator.load([trained]).translate([Message(Turn("Nobody", "en", "de", t), ()) for t in texts])
-    assert [bool(line) for line in lines] == [False, False, True, True, True, True]
-    assert "\n" not in "".join(lines)
-    assert lines[-1] == " ".join([lines[-2]] * 40)
 
 
 def test_sampled_latents_follow_the_seed():

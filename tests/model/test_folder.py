@@ -37,9 +37,9 @@ def test_a_stored_checkpoint_still_resumes(tmp_path, monkeypatch):
 )
 def test_a_truncated_checkpoint_is_noticed(name, tmp_path):
     copy = shutil.copytree(STORED, tmp_path / "copy")
-    assert checkpoint.is_whole(copy)
+    assert checkpoint.fault_in(copy) is None
     (copy / name).write_bytes((STORED / name).read_bytes()[:-40])
-    assert not checkpoint.is_whole(copy)
+    assert checkpoint.fault_in(copy)
 
 
 @pytest.mark.parametrize("name", ["state.pt", "model/model.safetensors"])
@@ -50,7 +50,7 @@ def test_a_pickle_in_a_checkpoint_runs_no_code(name, tmp_path):
 
     copy = shutil.copytree(STORED, tmp_path / "copy")
     torch.save(Code(), copy / name)
-    assert not checkpoint.is_whole(copy)
+    assert checkpoint.fault_in(copy)
     assert not (tmp_path / "ran").exists()
 
 

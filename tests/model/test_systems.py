@@ -42,7 +42,7 @@ def test_packed_and_unpacked_rows_give_the_same_loss_and_kl(system, changes, mon
     model = toys.random_model(system, **changes)
     rows = DialogueRows(DIALOGUES, toys.examples(model.spec), False, 0)
     assert len(rows) < len(MESSAGES) / 2
-    batch = to_batch(rows.take(np.arange(len(rows))), toys.CPU)
+    batch = to_batch(rows.take(*[np.arange(len(rows))] * 2), toys.CPU)
     memory = model.encode(batch, Draw.POSTERIOR)
     predicted = model.logits(model.decode(batch, memory)).mT
     loss = torch.nn.functional.cross_entropy(

@@ -79,6 +79,17 @@ def test_a_run_resumes_past_a_truncated_checkpoint_to_the_same_weights(space):
     torch.testing.assert_close(space.weights("again"), space.weights("two"), atol=0, rtol=0)
 
 
+def test_a_run_none_of_whose_checkpoints_loads_is_refused_and_loses_none(space):
+    run = shutil.copytree(space.root / "two", space.root / "later")
+    shutil.rmtree(run / "model")
+    files = sorted(run.glob("checkpoints/*/progress.json"))
+    for file in files:
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 99}))
+    with pytest.raises(SystemExit, match=r"no checkpoint in .* can be loaded .*format_version"):
+        space.job("finetune", "--name", "later", "--init", "base", "--workers", 1)
+    assert len(files) == 2 and sorted(run.glob("checkpoints/*/progress.json")) == files
+
+
 def test_a_run_resumed_on_fewer_workers_goes_on_with_the_same_examples(space):
     run = shutil.copytree(space.root / "two", space.root / "fewer")
     shutil.rmtree(run / "model")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from cpcc import schedule
 from cpcc.config import Config
 from cpcc.data import sample
 from cpcc.errors import CpccError
@@ -10,8 +11,10 @@ from cpcc_platform import dialogue_sets, settings
 from cpcc_platform.plans import plan_finetuning, plan_pretraining
 from cpcc_platform.runs import claim
 from cpcc_platform.storage import Location
+from cpcc_platform.sweep_plans import plan_sweep
 
 FILES = sample.files()
+STARTED = Path(__file__).parents[1] / "stored" / "started-runs-1"
 
 
 @pytest.fixture
@@ -37,7 +40,7 @@ def test_a_name_that_was_used_differently_is_refused_with_the_difference(plan):
     with claim(first.location, first.identity):
         pass
     assert plan("mine").identity == first.identity
-    with pytest.raises(CpccError, match=r"finetune\.steps: 500 -> 9"):
+    with pytest.raises(CpccError, match=r"finetune\.steps: None -> 9"):
         plan("mine", **{"finetune.steps": 9})
     with pytest.raises(CpccError, match=r"data\.train: \w+ -> \w+"):
         plan("mine", **{"data.train": str(FILES.train)})
@@ -87,3 +90,33 @@ def test_dialogues_that_occur_in_training_bring_a_warning(plan, caplog, split):
 def test_what_cannot_work_is_refused_while_planning(plan, name, changes, message):
     with pytest.raises(CpccError, match=message):
         plan(name, **changes)
+
+
+def test_a_run_keeps_the_settings_that_were_fitted_when_it_started(plan, monkeypatch):
+    first = plan()
+    assert first.parameters["finetune.steps"] < plan(**{"data.train": str(FILES.train)}).fitted["steps"]
+    with claim(first.location, first.identity, first.fitted):
+        pass
+    monkeypatch.setitem(schedule.REFERENCES, "finetune", schedule.Reference(1e4, 1, 512, 1))
+    assert plan().fitted == first.fitted != plan("another").fitted
+
+
+def test_runs_and_sweeps_of_format_1_are_found_again_and_keep_their_settings(plan, tmp_path):
+    shutil.copytree(STARTED, tmp_path, dirs_exist_ok=True)
+    paper = plan(**settings.read_recipe("paper") | {"data.parallel": str(FILES.parallel)})
+    unnamed, named, new = plan(), plan("mine"), plan("new")
+    sweeps = [
+        plan_sweep(new.config, new.root, name, {"model.latent_size": [2, 4]}, trials)
+        for name, trials in ((None, None), ("asha", 3))
+    ]
+    found = [paper, paper.pretraining, unnamed, unnamed.pretraining, named, *sweeps]
+    assert sorted(each.location.name for each in found) == sorted(path.name for path in STARTED.iterdir())
+    for stage in (
+        unnamed.fitted_settings,
+        named.fitted_settings,
+        *(b.settings for b in sweeps[0].bases.values()),
+    ):
+        assert (stage.steps, stage.batch_tokens, stage.warmup_steps, stage.augment) == (500, 4096, 50, False)
+    assert unnamed.pretraining.fitted_settings.steps == 3600
+    assert new.settings.augment and new.fitted_settings.steps != 500
+    assert paper.config.search.plain

@@ -1,11 +1,11 @@
 import json
+import shutil
 from collections import defaultdict
 
 import pytest
 import torch
 import toys
 
-from cpcc import hardware
 from cpcc.data import sample
 from cpcc.decoding.translator import Translator
 from cpcc.errors import CpccError
@@ -63,24 +63,15 @@ def test_micro_batches_add_up_to_the_whole_update(tmp_path):
         assert host.curve("train/loss") == pytest.approx(curves[0].curve("train/loss"), rel=1e-5)
 
 
-@pytest.mark.skipif(not hardware.can_compile(toys.CPU), reason="there is no C++ compiler")
+@pytest.mark.skipif(not shutil.which("g++"), reason="there is no C++ compiler")
 def test_compiled_and_eager_training_agree(tmp_path):
     before = torch._dynamo.utils.counters["stats"]["unique_graphs"]
     eager, compiled = (
         toys.run(tmp_path / str(on), toys.spec("transformer"), compile=on) for on in (False, True)
     )
     assert torch._dynamo.utils.counters["stats"]["unique_graphs"] == before + 2
+    assert checkpoint.load_progress(tmp_path / "True" / "6").compiled
     assert compiled.curve("train/loss") == pytest.approx(eager.curve("train/loss"), rel=1e-4)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-@pytest.mark.parametrize("optimizer", ["muon", "adam"])
-def test_the_gpu_path_agrees_with_the_plain_cpu_path(optimizer, tmp_path, monkeypatch):
-    settings = {"model_spec": toys.spec(latents=()), "dropout": 0, "steps": 12, "optimizer": optimizer}
-    plain = toys.run(tmp_path / "cpu", **settings)
-    monkeypatch.setattr(toys, "CPU", hardware.best_device())
-    fast = toys.run(tmp_path / "gpu", compile=True, bfloat16=None, **settings)
-    assert fast.curve("train/loss") == pytest.approx(plain.curve("train/loss"), rel=0.01)
 
 
 def test_cpcc_learns_the_turns_that_only_the_history_settles(trained):

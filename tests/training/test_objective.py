@@ -4,7 +4,6 @@ import torch
 import toys
 from torch.nn import functional
 
-from cpcc.config import StageConfig
 from cpcc.data.rows import DialogueRows
 from cpcc.model import layers
 from cpcc.model.streams import to_batch
@@ -16,7 +15,7 @@ from cpcc.training.optimizer import Muon, learning_rate
 def test_the_fused_objective_has_autograds_gradients(monkeypatch):
     model = toys.random_model("cpcc-paper")
     rows = DialogueRows(toys.dialogues("dev")[:2], toys.examples(model.spec), True, 0)
-    batch = to_batch(rows.take(np.arange(3)), toys.CPU)
+    batch = to_batch(rows.take(np.arange(3), np.arange(3)), toys.CPU)
     objective = Objective(model, smoothing=0.1, bfloat16=False)
     objective.kl_weight.fill_(0.3)
     torch.manual_seed(0)
@@ -62,8 +61,8 @@ def test_muon_agrees_with_pytorchs():
 
 
 def test_the_schedules_reach_their_peak_after_warm_up_and_then_fall():
-    noam = StageConfig(schedule="noam", learning_rate=1.0, warmup_steps=4000)
+    noam = toys.stage_with(schedule="noam", learning_rate=1.0, warmup_steps=4000)
     rates = [learning_rate(noam, step, 512) for step in (2000, 4000, 16000)]
     assert rates == pytest.approx([3.494e-4, 6.988e-4, 3.494e-4], rel=1e-3)
-    linear = StageConfig(steps=1000, learning_rate=1.0, warmup_steps=100)
+    linear = toys.stage_with(steps=1000, learning_rate=1.0, warmup_steps=100)
     assert [learning_rate(linear, s, 512) for s in (50, 100, 301, 651, 1000)] == [0.5, 1, 1, 0.5, 1 / 700]

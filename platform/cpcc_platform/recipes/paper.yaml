@@ -1,6 +1,8 @@
 # Appendix B, with the schedule and the norm of the authors' scripts. For 8 GPUs.
 model: {system: cpcc-paper, size: base, norm: post}
+search: {plain: true}
 pretrain: &stage
+  augment: false
   steps: 200000
   batch_tokens: 32768
   optimizer: adam

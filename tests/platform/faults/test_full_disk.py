@@ -25,7 +25,7 @@ def test_a_full_disk_ends_the_job_and_costs_no_checkpoint_or_metric(start, pause
     output = job.ends_with(1)
     assert "No space left on device" in output.splitlines()[-1] and "Traceback" not in output
     (kept,) = Location(root / "run" / "checkpoints").children()
-    assert checkpoint.is_whole(kept.fetch())
+    assert checkpoint.fault_in(kept.fetch()) is None
 
     (root / "ballast").unlink()
     start(*command).ends_with(0)
