@@ -2,7 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo test lint wheel-test
+DATA ?= ../shared/data
+PARALLEL ?= $(DATA)/parallel/en-de
+TRAIN ?= $(DATA)/bcontrast/train.json
+DEV ?= $(DATA)/bcontrast/dev.json
+TEST ?= $(DATA)/bcontrast/test1_corpus-with_gold_references.json
+
+.PHONY: setup demo test lint wheel-test gpu-check
 
 setup: $(INSTALLED)
 
@@ -14,6 +20,11 @@ test: $(INSTALLED)
 
 wheel-test: $(INSTALLED)
 	.ci/wheel
+
+# Installs nothing, so that it needs no network.
+gpu-check:
+	$(firstword $(wildcard $(BIN)/python) $(PYTHON)) benchmarks/gpu_check.py \
+		--parallel $(PARALLEL) --train $(TRAIN) --dev $(DEV) --test $(TEST) $(FLAGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
