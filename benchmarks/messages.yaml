@@ -1,0 +1,94 @@
+# Model-written support messages, on which nothing was tuned. ⟦…⟧ marks what must arrive as it is, and ⟪…⟫ a plain
+# number, with the other language's spelling after a bar where that differs. The marks are removed before translating.
+en-de:
+  - You can track the parcel at ⟦https://track.example.com/p?id=88213&lang=en⟧ from tomorrow.
+  - Please send a photo of the damage to ⟦claims+photos@example.co.uk⟧ and we will look into it.
+  - Our terms are on ⟦www.example.org/terms⟧, under the heading Returns.
+  - Is ⟦j.müller@example.de⟧ still your address?
+  - The manual (⟦https://docs.example.net/a_(b)/start⟧) explains every step.
+  - Sorry about that ⟦😔⟧ I will fix it right away.
+  - Your ⟦🎂⟧ will be delivered on Saturday.
+  - All done ⟦✅⟧ Anything else?
+  - Happy holidays to you and your family ⟦👨‍👩‍👧‍👦🎄⟧
+  - We also ship to ⟦🇨🇭⟧ and ⟦🇦🇹⟧.
+  - No worries ⟦;)⟧
+  - Press ⟦<strong>⟧Continue⟦</strong>⟧ and enter your password.
+  - Your ticket is ⟦<em>⟧not⟦</em>⟧ refundable.
+  - You will find the invoice in ⟦<a href="/account?tab=2">⟧your account⟦</a>⟧.
+  - ⟦<p>⟧Thank you for your order.⟦</p>⟧⟦<p>⟧It will leave our warehouse today.⟦</p>⟧
+  - ⟦<ul>⟧⟦<li>⟧Two towels⟦</li>⟧⟦<li>⟧One blanket⟦</li>⟧⟦</ul>⟧
+  - Please do ⟦**⟧not⟦**⟧ switch off the device during the update.
+  - Have a look at ⟦[⟧the price list⟦](https://example.com/prices#2027)⟧ first.
+  - Run ⟦`sudo reboot now`⟧ and tell me what happens.
+  - The ⟦<b>⟧blue⟦</b>⟧ cable goes into the ⟦<i>⟧left⟦</i>⟧ socket.
+  - Dear ⟦{{customer.name}}⟧, your table is booked for ⟦{{ date }}⟧.
+  - We have sent ⟦%d⟧ messages to ⟦%s⟧.
+  - Hi ⟦{name}⟧, your driver ⟦{driver}⟧ is waiting outside.
+  - Use the voucher ⟦SPRING25X⟧ at the checkout.
+  - Your booking reference is ⟦7HQ4ZK⟧ and your seat is in row ⟪23⟫.
+  - The error ⟦ERR_CONN_RESET⟧ means that the server closed the connection.
+  - I have passed your request to ⟦Дмитрий⟧ in accounting.
+  - My colleague ⟦محمد⟧ will call you back.
+  - The booking is under the name ⟦Şahin⟧.
+  - Could you ask ⟦田中⟧ to sign the form?
+  - "Please try this:\n⟦1. ⟧Unplug the router.\n⟦2. ⟧Wait ⟪30⟫ seconds.\n⟦3. ⟧Plug it in again."
+  - "We need:\n⟦- ⟧your full name\n⟦- ⟧your date of birth\n\nThank you!"
+  - "Paste this into the console:\n⟦```js\nlocalStorage.clear();\n// then reload\n```⟧\nDoes it work now?"
+  - "⟦## ⟧Your order\nChairs: ⟪4⟫\nTotal: ⟪316⟫ euros"
+  - "⟦> ⟧I never got the email\nI am sorry to hear that. I have sent it again."
+  - Your order number is ⟪4830912⟫.
+  - The refund of ⟪86⟫ euros should reach you within ⟪14⟫ days.
+  - The sofa costs ⟪2,480|2.480⟫ euros.
+  - We have ⟪37⟫ left in stock.
+  - Your room is number ⟪518⟫. Breakfast is included.
+  - The postcode is ⟪60329⟫.
+  - You have collected ⟪12,750|12.750⟫ points so far.
+  - I can offer you a discount of ⟪15⟫%.
+  - The table is ⟪180⟫ cm long and ⟪95⟫ cm wide.
+  - Please call us on ⟪0800⟫ ⟪724⟫ ⟪3391⟫.
+  - The parcel weighs ⟪27⟫ kg.
+  - There are ⟪46⟫ people ahead of you in the queue.
+  - Your PIN is ⟪9052⟫.
+  - The warranty ends in ⟪2029⟫.
+  - Take bus ⟪142⟫ to the last stop.
+  - PLEASE SEND THE ⟪3⟫ BOXES BACK TO ⟦https://example.com/Return⟧
+  - can u chek if the ⟪25⟫ euro vouchr still works
+de-en:
+  - Der Link ⟦https://shop.example.de/artikel/größe?x=1⟧ funktioniert bei mir nicht.
+  - Schicken Sie die Rechnung bitte an ⟦buchhaltung@firma-beispiel.de⟧.
+  - Ich habe es auf ⟦hilfe.example.com⟧ schon versucht.
+  - Meine alte Adresse war ⟦a_b@example.org⟧, die neue ist ⟦ab1990@example.net⟧.
+  - Super, vielen Dank ⟦🙏🏼⟧
+  - Mein ⟦📱⟧ geht nicht mehr an.
+  - Das ist ja toll ⟦😍😍😍⟧ Wann kommt es an?
+  - Schade ⟦:(⟧ dann warte ich eben.
+  - Ich finde den Knopf ⟦<b>⟧Bezahlen⟦</b>⟧ nicht.
+  - Ich brauche das Paket ⟦*⟧heute⟦*⟧ noch.
+  - Erste Frage⟦<br/>⟧Wann öffnen Sie?
+  - Auf ⟦[⟧dieser Seite⟦](https://example.de/faq)⟧ steht etwas anderes.
+  - Da steht nur ⟦`null`⟧ im Feld.
+  - In der Mail stand Hallo ⟦${user}⟧ statt meines Namens.
+  - Ich habe den Code ⟦K9X2-77AB⟧ eingegeben, aber er ist ungültig.
+  - Die Seriennummer lautet ⟦SN48a1f09⟧.
+  - Ich habe gestern mit ⟦Ольга⟧ gesprochen.
+  - Das Paket ist für ⟦李娜⟧.
+  - Mein Nachname ist ⟦Dvořák⟧.
+  - "Ich habe zwei Fragen:\n⟦1) ⟧Wo ist mein Paket?\n⟦2) ⟧Kann ich die Adresse ändern?"
+  - "Hallo,\n\nder Stuhl ist kaputt.\n\nViele Grüße"
+  - "⟦• ⟧eine große Pizza\n⟦• ⟧ein Salat"
+  - Ich habe ⟪1.890|1,890⟫ Euro überwiesen.
+  - Meine Kundennummer ist ⟪7710456⟫.
+  - Ich warte jetzt seit ⟪45⟫ Minuten.
+  - Wir sind ⟪18⟫ Personen.
+  - Ich wohne in der Gartenstraße ⟪73⟫.
+  - Es fehlen ⟪24⟫ Schrauben.
+  - Mir wurden ⟪59⟫ Euro zu viel abgebucht.
+  - Das Auto hat ⟪86.400|86,400⟫ Kilometer.
+  - Ich habe Größe ⟪42⟫ bestellt, aber ⟪39⟫ bekommen.
+  - Der Fehler ⟪503⟫ kommt immer wieder.
+  - Ich bin seit ⟪2016⟫ Kunde.
+  - Meine Nummer ist ⟪0176⟫ ⟪5540218⟫.
+  - Der Akku zeigt nur ⟪17⟫% an.
+  - Bitte buchen Sie Zimmer ⟪304⟫. Wir kommen am Montag.
+  - ICH WILL MEINE ⟪120⟫ EURO ZURÜCK
+  - hallo ich hab vor ⟪16⟫ tagen bestelt und nix is angekommen
