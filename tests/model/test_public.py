@@ -1,3 +1,4 @@
+import os
 from functools import cache
 
 import pytest
@@ -69,6 +70,23 @@ def test_marian_gives_the_logits_of_transformers(tmp_path, changes):
 
 def test_a_marian_for_several_languages_is_told_which_to_write(tmp_path):
     assert_same_logits(save_marian(tmp_path, "gem", (">>nld<<", ">>deu<<")), ">>deu<< ")
+
+
+def test_a_plain_language_gets_its_plain_tag_and_not_a_regions(tmp_path):
+    assert_same_logits(save_marian(tmp_path, "gem", (">>de_AT<<", ">>de_DE<<", ">>de<<")), ">>de<< ")
+
+
+def test_transformers_is_told_to_send_no_model_for_conversion(tmp_path, monkeypatch):
+    load, settings = transformers.AutoModelForSeq2SeqLM.from_pretrained, []
+
+    def watched(*args, **options):
+        settings.append(os.environ["DISABLE_SAFETENSORS_CONVERSION"])
+        return load(*args, **options)
+
+    monkeypatch.setenv("DISABLE_SAFETENSORS_CONVERSION", "0")
+    monkeypatch.setattr(transformers.AutoModelForSeq2SeqLM, "from_pretrained", watched)
+    ours(save_marian(tmp_path))
+    assert settings == ["1"]
 
 
 def test_before_any_update_cpcc_translates_as_t5_small_does(tmp_path):

@@ -1,5 +1,6 @@
 """Public Marian and T5 models, turned into our own Transformer and vocabulary. Needs `transformers`."""
 
+import os
 from importlib.util import find_spec
 
 from cpcc.data.vocabulary import Vocabulary
@@ -16,6 +17,8 @@ def load_public(name: str, languages: tuple[str, str], row_tokens: int) -> tuple
         raise CpccError(
             "a public model needs libraries. Run: pip install 'transformers>=5' 'langcodes[data]'"
         )
+    # Or a model with only `pytorch_model.bin` has its name, and any token, posted to a conversion service.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
     try:

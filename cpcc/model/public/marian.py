@@ -85,9 +85,10 @@ def _direction(tokenizer: Any, languages: tuple[str, str]) -> tuple[str, str]:
 
 
 def _tags(tokenizer: Any, language: str) -> list[str]:
-    """A model that writes several languages is told which by a piece such as `>>deu<<`."""
+    """The pieces such as `>>deu<<` that tell a model of several languages to write this one, best first."""
     tags = (piece for piece in tokenizer.encoder if piece.startswith(">>") and piece.endswith("<<"))
-    return [tag for tag in tags if _names(tag[2:-2], language)]
+    fitting = [tag for tag in tags if _names(tag[2:-2], language)]
+    return sorted(fitting, key=lambda tag: (langcodes.tag_distance(tag[2:-2], language), "_" in tag))
 
 
 def _names(code: str, language: str) -> bool:
