@@ -53,9 +53,11 @@ class Assembly:
 
     def __init__(self, data: DataConfig) -> None:
         self.data = data
-        self.text = find_parallel(data.parallel, data.languages)
+        self.text = find_parallel(data.parallel, data.languages, data.columns, "train")
         self.languages = self.text.languages
-        self.dev_text = find_parallel(data.parallel_dev, self.languages) if data.parallel_dev else None
+        self.dev_text = None
+        if data.parallel_dev:
+            self.dev_text = find_parallel(data.parallel_dev, self.text.wanted, data.columns, "dev")
         inputs = (
             corpus.FORMAT_VERSION,
             self.languages,

@@ -6,26 +6,14 @@ from functools import cache
 
 import regex
 
+from cpcc.data.languages import LETTERS, without_variety
+
 DROP_RULES = ("empty", "wrong_script", "too_many_words", "duplicate", "held_out", "too_many_tokens")
 """In the order they apply; a pair counts under the first that drops it. The last three need the corpus."""
 
 CHARACTERS_PER_WORD = 2
 """What counts as a word in Chinese and Japanese, which put no space between words."""
 
-_SCRIPTS = {
-    r"\p{Latin}": "af ca cs cy da de en es et eu fi fr ga gl hr hu id is it lt lv ms mt nb nl no pl pt "
-    "ro sk sl sq sv sw tl tr vi",
-    r"\p{Cyrillic}": "be bg mk ru uk",
-    r"\p{Arabic}": "ar fa ps ur",
-    r"\p{Devanagari}": "hi mr ne",
-    r"\p{Greek}": "el",
-    r"\p{Hebrew}": "he",
-    r"\p{Thai}": "th",
-    r"\p{Hangul}": "ko",
-    r"\p{Han}": "zh",
-    r"\p{Han}\p{Hiragana}\p{Katakana}": "ja",
-}
-KNOWN_LANGUAGES = frozenset(" ".join(_SCRIPTS.values()).split())
 _LETTER = regex.compile(r"\p{Letter}")
 _UNSPACED = re.compile("[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
 
@@ -67,7 +55,7 @@ def normalize(text: str, language: str) -> str:
     if not _ALREADY_NORMAL.fullmatch(text):
         text = _INVISIBLE.sub("", text)
         text = unicodedata.normalize("NFC", _ODD_LETTER.sub(lambda match: _LETTERS[match[0]], text))
-        if language not in ("zh", "ja") and not _UNSPACED.search(text):
+        if without_variety(language) not in ("zh", "ja") and not _UNSPACED.search(text):
             text = _URL_OR_PUNCTUATION.sub(lambda match: _PUNCTUATION.get(match[0], match[0]), text)
             # A narrowed sign can compose with the mark after it.
             text = unicodedata.normalize("NFC", text)
@@ -84,7 +72,11 @@ def count_words(text: str) -> float:
 
 @cache
 def _script(language: str) -> regex.Pattern[str]:
-    known = (script for script, languages in _SCRIPTS.items() if language in languages.split())
+    if language.endswith("_Latn"):
+        return regex.compile(r"\p{Latin}")
+    known = (
+        script for script, languages in LETTERS.items() if without_variety(language) in languages.split()
+    )
     return regex.compile(f"[{next(known, _LETTER.pattern)}]")
 
 

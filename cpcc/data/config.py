@@ -1,13 +1,36 @@
 """The settings that name and prepare the data."""
 
+import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
+from cpcc.data.fields import checked_columns
+from cpcc.data.languages import language_of, short_pair, two_languages
 from cpcc.settings import Settings
 
-Language = Annotated[str, StringConstraints(to_lower=True, pattern="^[a-zA-Z]{2,3}$")]
-Direction = Annotated[str, StringConstraints(to_lower=True, pattern="^[a-zA-Z]{2,3}-[a-zA-Z]{2,3}$")]
+
+def _language(tag: str) -> str:
+    if language := language_of(tag):
+        return language
+    raise ValueError(f"'{tag}' is not a language code, such as en, deu or pt-BR")
+
+
+def _direction(text: str) -> str:
+    if languages := two_languages(text):
+        source, target = short_pair(languages)
+        if source == target:
+            raise ValueError(f"'{text}' names {source} twice")
+        return f"{source}-{target}"
+    # A model may have been trained under codes of its maker's own.
+    if re.fullmatch("[a-z]{2,3}-[a-z]{2,3}", text.lower()):
+        return text.lower()
+    raise ValueError(f"'{text}' is not two language codes, such as en-de or en-pt_BR")
+
+
+Language = Annotated[str, AfterValidator(_language)]
+Direction = Annotated[str, AfterValidator(_direction)]
+Column = Annotated[str, Field(coerce_numbers_to_str=True)]
 Paths = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
@@ -24,6 +47,8 @@ class DataConfig(Settings):
     """The dialogue file that selects the best fine-tuning checkpoint. By default dialogues are held out."""
     test: str | None = None
     """The dialogue file that the fine-tuned model is scored on."""
+    columns: Annotated[dict[str, Column], AfterValidator(checked_columns)] = Field(default_factory=dict)
+    """Your own name for a field of the dialogues, or for the column of a language in parallel text."""
     max_words: PositiveInt = 80
     """Cleaning drops pairs with a longer side (Appendix A)."""
     held_out_pairs: PositiveInt = 1000

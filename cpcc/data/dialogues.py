@@ -1,7 +1,7 @@
-"""Bilingual dialogues in memory. A direction is written `en-de`; a language is a lower-case code."""
+"""Bilingual dialogues in memory. A direction is written `en-de`; `languages` says how a language is."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,16 +15,30 @@ class Turn:
     reference: str | None = None
     index: int = 0
     """Place among all the turns of its file, from 0. Dialogues may be interleaved there."""
+    more_references: tuple[str, ...] = field(default=(), repr=False)
+    """Further translations, which only scoring reads. Not in `repr`, whose hash names stored dialogues."""
 
     @property
     def direction(self) -> str:
         return f"{self.source_language}-{self.target_language}"
+
+    @property
+    def needs_translation(self) -> bool:
+        return self.source_language != self.target_language
 
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:
     id: str
     turns: tuple[Turn, ...]
+
+    def with_languages(self, rename: Callable[[tuple[str, str]], tuple[str, str]]) -> "Dialogue":
+        """`rename` takes and gives a turn's source and target language."""
+        turns = []
+        for turn in self.turns:
+            source, target = rename((turn.source_language, turn.target_language))
+            turns.append(replace(turn, source_language=source, target_language=target))
+        return Dialogue(self.id, tuple(turns))
 
 
 def both_directions(languages: tuple[str, str]) -> tuple[str, str]:
@@ -39,6 +53,19 @@ def languages_in(direction: str) -> tuple[str, str]:
 def in_file_order(dialogues: Iterable[Dialogue]) -> list[Turn]:
     """The turns in the order that a file of translations follows."""
     return sorted((turn for dialogue in dialogues for turn in dialogue.turns), key=lambda turn: turn.index)
+
+
+def to_translate(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+    """What a model sees: the turns that need a translation, numbered as if the file had no others."""
+    turns = in_file_order(dialogues)
+    if all(turn.needs_translation for turn in turns):
+        return list(dialogues)
+    places = {turn.index: place for place, turn in enumerate(t for t in turns if t.needs_translation)}
+    kept = (
+        Dialogue(d.id, tuple(replace(t, index=places[t.index]) for t in d.turns if t.needs_translation))
+        for d in dialogues
+    )
+    return [dialogue for dialogue in kept if dialogue.turns]
 
 
 def single_turns(pairs: Mapping[str, Iterable[tuple[str, str]]]) -> list[Dialogue]:

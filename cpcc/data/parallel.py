@@ -1,181 +1,247 @@
-"""Finding parallel text by its file names, and checking it before any work starts."""
+"""Finding parallel text among files and folders, and checking it before any work starts."""
 
 import glob
 import hashlib
 import logging
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
-import py3langid
-
-from cpcc.data.cleaning import KNOWN_LANGUAGES, in_wrong_script
-from cpcc.data.parallel_files import DECOMPRESSORS, AlignedFiles, Pair, TabbedFile
+from cpcc.data import formats
+from cpcc.data.fields import Columns, is_field
+from cpcc.data.formats.sides import LanguageColumns, NotParallelTextError
+from cpcc.data.language_check import check_pairs
+from cpcc.data.languages import covers, english_first, language_of, short_names, short_pair, without_variety
+from cpcc.data.parallel_files import AlignedFiles, Pair, PairPicker, SingleFile, Source
+from cpcc.data.parallel_names import named_pair, plain, same_stem, side_language, split_in_name
 from cpcc.errors import CpccError
 
 logger = logging.getLogger(__name__)
 
 CHECKED_PAIRS = 10_000
 """Pairs read from each file in advance. A fault further down is found as the file streams."""
-IDENTIFIED_CHARACTERS = 5000
-"""Text from each side that its language is judged by."""
+SUFFIXES = {
+    suffix for f in (formats.TEXT, *formats.FORMATS) if f.holds_parallel_text for suffix in f.suffixes
+}
 
-_LANGUAGE_PAIR = re.compile(r"(?<![a-z])(?=([a-z]{2,3})[-_]([a-z]{2,3})(?![a-z]))")
-_GARBLED = re.compile("[ÃÂ][\xa0-\xbf]|ÃŸ|â€")
+Purpose = Literal["train", "dev", "test"]
 
 
 @dataclass(frozen=True)
 class ParallelText:
-    languages: tuple[str, str]
-    sources: tuple[TabbedFile | AlignedFiles, ...]
+    wanted: tuple[str, str]
+    """The languages as they were asked for, with any variety that was chosen."""
+    sources: tuple[Source, ...]
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return short_pair(self.wanted)
 
     def pairs(self) -> Iterator[Pair]:
-        """Every line of every file, uncleaned, with its sides in the order of `languages`."""
+        """Every pair of every file, uncleaned, with its sides in the order of `languages`."""
+        picker = PairPicker(self.wanted)
         for source in self.sources:
-            yield from source.pairs()
+            yield from picker.pairs(source)
 
     @cached_property
     def fingerprint(self) -> str:
         """Follows the files' bytes and each column's language, but not their paths, dates or order."""
-        parts = [f"{source.columns} {[_digest(path) for path in source.paths]}" for source in self.sources]
+        parts = []
+        for source in self.sources:
+            order = (
+                self.wanted if covers(self.wanted[0], (source.order or self.wanted)[0]) else self.wanted[::-1]
+            )
+            columns = source.columns if isinstance(source, SingleFile) else ()
+            parts.append(f"{order} {[_digest(path) for path in source.paths]}{columns or ''}")
         return hashlib.sha256(" ".join(sorted(parts)).encode()).hexdigest()
 
 
-def find_parallel(paths: Sequence[str], languages: tuple[str, str] | None) -> ParallelText:
-    """`paths` are files, folders or patterns. Without `languages`, their names must give them."""
-    codes = KNOWN_LANGUAGES.union(languages or ())
-    files = sorted({file for path in paths for file in _expand(path, codes)})
+def find_parallel(
+    paths: Sequence[str],
+    languages: tuple[str, str] | None,
+    columns: Columns | None = None,
+    purpose: Purpose = "test",
+) -> ParallelText:
+    """`paths` are files, folders or patterns. Without `languages`, their names or content must give them.
+
+    The `purpose` decides which of a folder's splits are taken.
+    """
+    chosen = tuple(sorted((key, column) for key, column in (columns or {}).items() if not is_field(key)))
+    asked = [language_of(tag) or tag for tag in languages or [language for language, _ in chosen]]
+    files = sorted({file for path in paths for file in _expand(path, asked, chosen, purpose)})
     if not files:
         raise CpccError("no parallel text is named; set data.parallel to files, folders or patterns")
-    languages = languages or _languages_in_names(files)
-    if languages[0] == languages[1]:
-        raise CpccError(f"data.languages names '{languages[0]}' twice; give two different languages")
+    wanted = (asked[0], asked[1]) if len(asked) == 2 else _languages_of(files)
+    if len(set(short_pair(wanted))) == 1:
+        raise CpccError(f"data.languages names '{short_pair(wanted)[0]}' twice; give two different languages")
+    if without_variety(wanted[0]) == without_variety(wanted[1]):
+        wanted = short_pair(wanted)  # Beside `zh_Hant`, `zh` no longer covers it.
+    if purpose == "train":
+        _warn_of_test_sets(files)
 
-    sides = [file for file in files if _suffix(file) in languages]
-    tabbed = [file for file in files if _suffix(file) not in codes]
-    sources: list[TabbedFile | AlignedFiles] = [
-        *(TabbedFile(file, _column_languages(file, languages), languages) for file in tabbed),
-        *dict.fromkeys(_with_other_side(file, languages) for file in sides),
-    ]
+    sources = list(dict.fromkeys(source for file in files if (source := _source(file, wanted, chosen))))
     if not sources:
-        raise CpccError(f"{files[0]} is in neither {' nor '.join(languages)}; check data.languages")
+        raise CpccError(f"{files[0]} is in neither {' nor '.join(wanted)}; check data.languages")
+    sources.sort(key=lambda source: isinstance(source, AlignedFiles))
+    picker = PairPicker(wanted)
     for source in sources:
         stats = (path.stat() for path in source.paths)
-        _check(source, languages, tuple((stat.st_size, stat.st_mtime_ns) for stat in stats))
-    return ParallelText(languages, tuple(sources))
+        taken = _check(source, wanted, tuple((stat.st_size, stat.st_mtime_ns) for stat in stats))
+        for side, its_languages in enumerate(taken):
+            picker.take(side, its_languages, source)
+    return ParallelText(wanted, tuple(sources))
 
 
-def _expand(path: str, codes: Collection[str]) -> list[Path]:
+def _expand(path: str, asked: Sequence[str], columns: LanguageColumns, purpose: Purpose) -> list[Path]:
     if "://" in path:
         raise CpccError("parallel text is read from local files, not from a URI; copy it to this machine")
     literal = Path(path).expanduser().absolute()
     matches = [literal] if literal.exists() else map(Path, glob.glob(str(literal), recursive=True))  # noqa: PTH207
-    files = [file for match in matches for file in (_in_folder(match, codes) if match.is_dir() else [match])]
+    files = []
+    for match in matches:
+        files += _of_split(_in_folder(match, asked, columns), match, purpose) if match.is_dir() else [match]
     if not files:
-        raise CpccError(f"{path}: no parallel text there; expected NAME.tsv, or NAME.en beside NAME.de")
+        raise CpccError(
+            f"{path}: no parallel text there; expected NAME.en beside NAME.de, "
+            f"or a name that ends in {', '.join(sorted(SUFFIXES))}"
+        )
     return files
 
 
-def _in_folder(folder: Path, codes: Collection[str]) -> Iterator[Path]:
+def _in_folder(folder: Path, asked: Sequence[str], columns: LanguageColumns) -> list[Path]:
+    """Beside TSV or aligned files, other formats tend to be copies, alignments or notes, and are left out."""
+    lines, others = [], []
     for file in sorted(folder.rglob("*")):
-        if file.is_dir() or any(part.startswith(".") for part in file.relative_to(folder).parts):
+        if file.is_dir() or any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts):
             continue
-        if _suffix(file) in {"tsv", *codes}:
-            yield file
+        suffix = plain(file).suffix.lower()
+        if suffix == ".tsv" or side_language(file, asked):
+            lines.append(file)
+        elif suffix in SUFFIXES:
+            others.append(file)
         else:
-            logger.info("Skipping %s: its name ends in neither .tsv nor a language", file)
+            _log_once(logging.INFO, f"Skipping {file}: its name ends in neither a format nor a language")
+    if not lines:
+        order = (asked[0], asked[1]) if len(asked) == 2 else None
+        return [file for file in others if _holds_pairs(SingleFile(file, order or named_pair(file), columns))]
+    for file in others:
+        _log_once(logging.WARNING, f"Skipping {file}, beside TSV or aligned files. To read it too, name it.")
+    return lines
 
 
-def _plain(file: Path) -> Path:
-    """The path without the endings that say how it is stored."""
-    for endings in (DECOMPRESSORS, [".txt"]):
-        if file.suffix.lower() in endings:
-            file = file.with_suffix("")
-    return file
+def _holds_pairs(file: SingleFile) -> bool:
+    try:
+        return any(True for _ in file.units())
+    except NotParallelTextError as error:
+        _log_once(logging.WARNING, f"Skipping {error}")
+        return False
 
 
-def _suffix(file: Path) -> str:
-    return _plain(file).suffix[1:].lower()
+def _of_split(files: list[Path], folder: Path, purpose: Purpose) -> list[Path]:
+    """A corpus often comes with its dev and test sets, which must not be trained on."""
+    splits = {
+        file: split_in_name(file.name) or split_in_name(str(file.parent.relative_to(folder)))
+        for file in files
+    }
+    if purpose == "train":
+        kept = [file for file in files if splits[file] in ("train", None)]
+    elif "train" in splits.values():
+        kept = [file for file in files if splits[file] == purpose]
+    else:
+        kept = files
+    if files and not kept:
+        raise CpccError(
+            f"{folder} has no {purpose} set, by its files' names, such as {files[0].name}; "
+            "to use them all the same, name the files"
+        )
+    for file in sorted(set(files) - set(kept)):
+        _log_once(
+            logging.WARNING, f"Skipping {file}: by its name it is no {purpose} set. To read it, name it."
+        )
+    return kept
 
 
-def _named_pair(file: Path, codes: Collection[str]) -> tuple[str, str] | None:
-    for name in (file.name, file.parent.name):
-        for first, second in _LANGUAGE_PAIR.findall(name.lower()):
-            if first != second and first in codes and second in codes:
-                return first, second
-    return None
-
-
-def _languages_in_names(files: Sequence[Path]) -> tuple[str, str]:
+def _warn_of_test_sets(files: Sequence[Path]) -> None:
+    """A shell turns `corpus/*` into names, so these may not have been meant."""
     for file in files:
-        if named := _named_pair(file, KNOWN_LANGUAGES):
-            return named
-    suffixes = {_suffix(side) for file in files for side in _same_stem(file)} & KNOWN_LANGUAGES
-    if len(suffixes) != 2:
-        raise CpccError(
-            f"{files[0]}: the name does not give two languages; set data.languages, in the order "
-            "of the columns, or use a name such as NAME.en-de.tsv"
-        )
-    first, second = sorted(suffixes, key=lambda language: (language != "en", language))
-    return first, second
-
-
-def _column_languages(file: Path, languages: tuple[str, str]) -> tuple[str, str]:
-    named = _named_pair(file, KNOWN_LANGUAGES.union(languages)) or languages
-    if set(named) != set(languages):
-        raise CpccError(
-            f"{file} is named as {'-'.join(named)}, but the corpus is {'-'.join(languages)}; "
-            "leave it out, rename it or change data.languages"
-        )
-    return named
-
-
-def _same_stem(file: Path) -> list[Path]:
-    stem = _plain(file).stem
-    return sorted(side for side in file.parent.glob(f"{glob.escape(stem)}.*") if _plain(side).stem == stem)
-
-
-def _with_other_side(file: Path, languages: tuple[str, str]) -> AlignedFiles:
-    sides = {_suffix(side): side for side in (*_same_stem(file), file)}
-    for language in languages:
-        if language not in sides:
-            raise CpccError(
-                f"{file} has no {_plain(file).stem}.{language} beside it; add it or leave this out. "
-                "At a URI, name the folder that holds both"
-            )
-    return AlignedFiles((sides[languages[0]], sides[languages[1]]), languages)
+        if (split := split_in_name(file.name)) in ("dev", "test"):
+            _log_once(logging.WARNING, f"Training on {file}, though by its name it is a {split} set.")
 
 
 @cache
-def _check(source: TabbedFile | AlignedFiles, languages: tuple[str, str], version: object) -> None:
-    """A job asks several times, but each `version` of the files is read once."""
-    name = " and ".join(map(str, source.paths))
-    head = [pair for pair in islice(source.pairs(), CHECKED_PAIRS) if all(map(str.strip, pair))]
-    if not head:
-        raise CpccError(f"{name}: no sentence pair found; leave it out")
-    sides = list(zip(*head, strict=True))
-    found = tuple(py3langid.classify(" ".join(side)[:IDENTIFIED_CHARACTERS])[0] for side in sides)
-    if found == languages[::-1]:
+def _log_once(level: int, message: str) -> None:
+    """A job looks for its files several times."""
+    logger.log(level, message)
+
+
+def _languages_of(files: Sequence[Path]) -> tuple[str, str]:
+    for file in files:
+        if named := named_pair(file):
+            return short_pair(named)
+    found = {language for file in files for side in same_stem(file) if (language := side_language(side))}
+    if not found:
+        units = islice(SingleFile(files[0], None).units(), CHECKED_PAIRS)
+        found = {language for unit in units for language in unit if language_of(language)}
+    languages = english_first(set(short_names(found).values()))
+    if len(languages) != 2:
+        cause = f"the text is in {', '.join(languages)}" if languages else "nothing names its languages"
         raise CpccError(
-            f"{name}: the sides are swapped, as the {languages[0]} side holds {found[0]} and the "
-            f"{languages[1]} side {found[1]}; correct the names or the order of data.languages"
+            f"{files[0]}: {cause}; set data.languages to two, in the order of the columns, "
+            "or use a name such as NAME.en-de.tsv"
         )
-    for side, language in zip(sides, languages, strict=True):
-        wrong = [text for text in side if in_wrong_script(text, language)]
-        if len(wrong) > len(side) / 2:
+    return languages[0], languages[1]
+
+
+def _source(file: Path, wanted: tuple[str, str], columns: LanguageColumns) -> Source | None:
+    """None for a side in a third language."""
+    if language := side_language(file, wanted):
+        is_wanted = any(covers(each, language) for each in wanted)
+        return _with_other_side(file, wanted) if is_wanted else None
+    named = named_pair(file, wanted) or wanted
+    for order in (wanted, wanted[::-1]):
+        if all(map(covers, order, named)):
+            return SingleFile(file, named, columns)
+        if all(map(covers, named, order)):  # The name leaves the variety open.
+            return SingleFile(file, order, columns)
+    raise CpccError(
+        f"{file} is named as {'-'.join(named)}, but the corpus is {'-'.join(wanted)}; "
+        "leave it out, rename it or change data.languages"
+    )
+
+
+def _with_other_side(file: Path, wanted: tuple[str, str]) -> AlignedFiles:
+    languages = {side: found for side in same_stem(file) if (found := side_language(side, wanted))}
+    sides: list[Path] = []
+    for language in wanted:
+        fitting = {side: found for side, found in languages.items() if covers(language, found)}
+        if not fitting:
             raise CpccError(
-                f"{name}: most of the {language} side is not in that language's script, such as "
-                f"{wrong[0][:40]!r}; check data.languages, the order of the columns and the encoding"
+                f"{file} has no {plain(file).stem}.{language} beside it; add it or leave this out. "
+                "At a URI, name the folder that holds both"
             )
-        garbled = [text for text in side if _GARBLED.search(text)]
-        if len(garbled) > sum(not text.isascii() for text in side) / 2:
-            raise CpccError(
-                f"{name}: accents are garbled, as in {garbled[0][:60]!r}. The file is UTF-8 with stray "
-                "bytes, which `iconv -c -f utf-8 -t utf-8` removes, or was converted twice"
-            )
+        if file not in fitting:
+            PairPicker(wanted).take(len(sides), fitting.values(), file)
+        sides.append(file if file in fitting else list(fitting)[-1])
+    return AlignedFiles((sides[0], sides[1]), (languages[sides[0]], languages[sides[1]]))
+
+
+@cache
+def _check(source: Source, wanted: tuple[str, str], version: object) -> Sequence[Collection[str]]:
+    """Returns the languages of each side. A job asks several times, but each `version` is read once."""
+    picker = PairPicker(wanted)
+    head = list(islice((pair for pair in picker.pairs(source) if all(map(str.strip, pair))), CHECKED_PAIRS))
+    if not head:
+        found = (
+            f", only text in {', '.join(sorted(picker.seen))}"
+            if not all(picker.taken) and picker.seen
+            else ""
+        )
+        raise CpccError(f"{source}: no sentence pair in {' and '.join(wanted)} found{found}; leave it out")
+    check_pairs(head, short_pair(wanted), str(source))
+    return picker.taken
 
 
 def _digest(path: Path) -> str:

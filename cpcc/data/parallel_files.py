@@ -1,50 +1,32 @@
-"""Streaming sentence pairs from a tab-separated file or two aligned files, in bounded memory."""
+"""Streaming sentence pairs from one file or two aligned ones, in bounded memory."""
 
-import bz2
-import gzip
-import io
-import lzma
-import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-import chardet
-import pyarrow as pa
-
+from cpcc.data import formats
+from cpcc.data.formats.sides import LanguageColumns, NotParallelTextError, Sides, Unit
+from cpcc.data.languages import covers, short_names
+from cpcc.data.text import open_bytes, stream_lines
 from cpcc.errors import CpccError
 
 Pair = tuple[str, str]
-
-MAX_LINE_CHARACTERS = 1_000_000
-ENCODING_SAMPLE_BYTES = 1_000_000
-HEADER_LINES = 5
-"""A header may follow a title, within this many lines of the top."""
-QUOTING_SAMPLE_LINES = 10_000
-
-DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".xz": lzma.open,
-    ".bz2": bz2.open,
-    ".zst": partial(pa.input_stream, compression="zstd"),
-}
-
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 @dataclass(frozen=True)
 class AlignedFiles:
     paths: tuple[Path, Path]
-    columns: tuple[str, str]
+    order: tuple[str, str]
+    """The files' languages."""
 
-    def pairs(self) -> Iterator[Pair]:
-        first, second = map(stream_lines, self.paths)
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.paths))
+
+    def units(self) -> Iterator[Unit]:
+        first, second = self.order
         try:
-            yield from zip(first, second, strict=True)
+            for lines in zip(*map(stream_lines, self.paths), strict=True):
+                yield {first: lines[0], second: lines[1]}
         except ValueError:
             counts = [sum(1 for _ in stream_lines(path)) for path in self.paths]
             raise CpccError(
@@ -54,94 +36,60 @@ class AlignedFiles:
 
 
 @dataclass(frozen=True)
-class TabbedFile:
+class SingleFile:
     path: Path
-    columns: tuple[str, str]
-    """The languages of the file's columns, unless a header says otherwise."""
-    languages: tuple[str, str]
-    """The order that pairs are given in."""
+    order: tuple[str, str] | None
+    """The languages of the file's columns, unless it says otherwise itself."""
+    columns: LanguageColumns = ()
+
+    def __str__(self) -> str:
+        return str(self.path)
 
     @property
     def paths(self) -> tuple[Path]:
         return (self.path,)
 
-    def pairs(self) -> Iterator[Pair]:
-        rows: Iterator[list[str]] = (line.split("\t") for line in stream_lines(self.path))
-        head = list(islice(rows, QUOTING_SAMPLE_LINES))
-        rows = chain(head, rows)
-        if _quoted_by_spreadsheet(head):
-            rows = (list(map(_unquote, cells)) for cells in rows)
-        skipped, names = self._header(head)
-        first, second = map(names.index, self.languages)
-        for number, cells in islice(enumerate(rows, 1), skipped, None):
-            if len(cells) != len(names):
-                cells = self._fitted(cells, len(names), number)
-            yield cells[first], cells[second]
-
-    def _header(self, head: list[list[str]]) -> tuple[int, list[str]]:
-        """The number of lines before the first pair, and what each column holds."""
-        aliases = {"source": self.columns[0], "target": self.columns[1]}
-        for number, cells in enumerate(head[:HEADER_LINES], 1):
-            names = [re.sub("[-_][a-z]{2,4}$", "", _unquote(cell).strip().lower()) for cell in cells]
-            names = [aliases.get(name, name) for name in names]
-            if all(names.count(language) == 1 for language in self.languages):
-                return number, names
-        return 0, list(self.columns)
-
-    def _fitted(self, cells: list[str], width: int, number: int) -> list[str]:
-        """Blank lines and empty trailing cells are harmless; any other misfit could misalign the pair."""
-        if not "".join(cells[width:] or cells).strip():
-            return cells + [""] * width
-        raise CpccError(
-            f"{self.path}, line {number}: expected {width} tab-separated columns and found {len(cells)}. "
-            "Put each pair on one line with a tab between its sides; with further columns or a title, "
-            f"add a header that names the columns {' and '.join(self.columns)}"
-        )
+    def units(self) -> Iterator[Unit]:
+        with open_bytes(self.path) as file:
+            found = formats.identify(file.read(formats.HEAD_BYTES), self.path)
+        if not found.holds_parallel_text:
+            raise NotParallelTextError(formats.wrong_format(self.path, found, for_dialogues=False))
+        return found.module.units(self.path, Sides(self.order, self.columns))
 
 
-def _quoted_by_spreadsheet(rows: list[list[str]]) -> bool:
-    """Raw corpora hold sentences in quotes too, but they neither double inner quotes nor quote every cell."""
-    cells = [cell for row in rows for cell in row if cell]
-    quoting = [cell for cell in cells if '"' in cell]
-    evident = len(quoting) == len(cells) or any('""' in cell[1:-1] for cell in quoting)
-    return evident and all(map(_QUOTED.fullmatch, quoting))
+Source = AlignedFiles | SingleFile
 
 
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+class PairPicker:
+    """Takes the two wanted languages from each unit, and refuses to mix the varieties of one."""
 
+    def __init__(self, wanted: tuple[str, str]) -> None:
+        self.wanted = wanted
+        self.taken: tuple[set[str], set[str]] = (set(), set())
+        """For each side, the languages that it was taken from."""
+        self.seen: set[str] = set()
 
-def stream_lines(path: Path) -> Iterator[str]:
-    """As `text.read_lines`, for a file of any size, which may be compressed."""
-    opener = DECOMPRESSORS.get(path.suffix.lower(), partial(open, mode="rb"))
-    number = 0
-    try:
-        with opener(path) as file:
-            encoding = _encoding(file.read(ENCODING_SAMPLE_BYTES), path)
-        with io.TextIOWrapper(opener(path), encoding, newline="\n") as file:
-            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS), ""), 1):
-                if line[-1] != "\n":
-                    _check_unended(line, path, number)
-                yield line.rstrip("\r\n")
-    except UnicodeDecodeError as error:
-        number += error.object.count(b"\n", 0, error.start) + 1
-        raise CpccError(f"{path}, line {number}: not valid {encoding}; save the file as UTF-8") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise CpccError(f"{path} cannot be read past line {number} ({error}); copy it again") from None
+    def pairs(self, source: Source) -> Iterator[Pair]:
+        """A unit that lacks a language gives an empty side, which cleaning counts."""
+        chosen: dict[tuple[str, ...], list[str | None]] = {}
+        for unit in source.units():
+            if (languages := tuple(unit)) not in chosen:
+                chosen[languages] = [self._choose(side, languages, source) for side in (0, 1)]
+                self.seen.update(languages)
+            first, second = chosen[languages]
+            yield unit[first] if first else "", unit[second] if second else ""
 
+    def take(self, side: int, languages: Iterable[str], source: object) -> None:
+        self.taken[side].update(languages)
+        if len(names := sorted(set(short_names(self.taken[side]).values()))) > 1:
+            other = self.wanted[1 - side]
+            raise CpccError(
+                f"{source}: the parallel text has {' and '.join(names)}, which are not mixed; "
+                f"choose one, as in --languages {other} {names[0]}"
+            )
 
-def _encoding(sample: bytes, path: Path) -> str:
-    detected = chardet.detect(
-        sample, max_bytes=len(sample) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
-    )["encoding"]
-    if detected is None:
-        raise CpccError(f"{path} is not a text file; unpack it, or save it as UTF-8 text")
-    # Read as Windows-1252, UTF-8 that starts after the sample would be garbled without an error.
-    return "utf-8" if sample.isascii() and b"\0" not in sample else detected
-
-
-def _check_unended(line: str, path: Path, number: int) -> None:
-    if number == 1 and "\r" in line[:-1]:
-        raise CpccError(f"{path}: lines end in a bare carriage return; save the file with line feeds")
-    if len(line) == MAX_LINE_CHARACTERS:
-        raise CpccError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; split the line")
+    def _choose(self, side: int, languages: Collection[str], source: Source) -> str | None:
+        wanted = self.wanted[side]
+        fitting = [wanted] if wanted in languages else [each for each in languages if covers(wanted, each)]
+        self.take(side, fitting, source)
+        return fitting[0] if fitting else None

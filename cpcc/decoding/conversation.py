@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from cpcc.data.contexts import Message
 from cpcc.data.dialogues import Turn, languages_in
-from cpcc.data.readers import bare_language, text_field
+from cpcc.data.fields import text_field
+from cpcc.data.languages import covers, language_of
 from cpcc.errors import CpccError
 
 if TYPE_CHECKING:
@@ -21,8 +22,7 @@ class Conversation:
         self._translator = translator
         first, second = languages_in(next(iter(translator.models)))
         self._opposite = {first: second, second: first}
-        # As in a dialogue file without speakers, a language can stand for whoever writes it.
-        self._languages = {first: first, second: second}
+        self._languages: dict[str, str] = {}
 
     def translate(self, speaker: str, message: str, language: str | None = None) -> str:
         """The message in the other language. `language` is its own, by default the speaker's last."""
@@ -41,14 +41,19 @@ class Conversation:
         fields = {"speaker": speaker, "message": message, "language": language}
         speaker, message = text_field(fields, "speaker", where).strip(), text_field(fields, "message", where)
         tag = text_field(fields, "language", where, default="") or self._languages.get(speaker.casefold())
+        # As in a dialogue file without speakers, a language can stand for whoever writes it. `Dan` is a name.
+        tag = tag or (self._own_language(speaker) if len(speaker) < 3 or not speaker.istitle() else None)
         if not tag:
             raise CpccError(
                 f"{where}: {speaker[:40]!r} has not written before. Give the language: {choices}."
             )
-        source = bare_language(tag.strip())
-        if source not in self._opposite:
+        if not (source := self._own_language(tag)):
             raise CpccError(f"{where}: the model does not know the language {tag[:40]!r}. Give {choices}.")
         return Turn(speaker or source, source, self._opposite[source], message, index=len(self.history))
+
+    def _own_language(self, tag: str) -> str | None:
+        language = language_of(tag) or tag
+        return next((own for own in self._opposite if covers(own, language)), None)
 
     def _append(self, turn: Turn, translation: str) -> None:
         self._languages[turn.speaker.casefold()] = turn.source_language

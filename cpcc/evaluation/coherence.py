@@ -12,8 +12,9 @@ import numpy as np
 from sacrebleu.tokenizers.tokenizer_intl import TokenizerV14International
 
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
+from cpcc.data.languages import goes_by_character
 from cpcc.errors import CpccError
-from cpcc.evaluation.scores import CHARACTER_LANGUAGES, scorable
+from cpcc.evaluation.scores import scorable
 from cpcc.evaluation.significance import contrast, mean_statistics, ratio
 
 DISTANCES = (1, 2, 3)
@@ -31,13 +32,13 @@ _split_punctuation = TokenizerV14International()
 def words(text: str, language: str) -> list[str]:
     """Without punctuation. Where BLEU goes by character, so does this."""
     text = normalize("NFC", text)
-    pieces = list(text) if language in CHARACTER_LANGUAGES else _split_punctuation(text).split()
+    pieces = list(text) if goes_by_character(language) else _split_punctuation(text).split()
     return [piece for piece in pieces if any(map(str.isalnum, piece))]
 
 
 def text_in(turn: Turn, language: str) -> str:
     """The turn as a person wrote it in this language, or an empty string if nobody did."""
-    return {turn.source_language: turn.source, turn.target_language: turn.reference}.get(language) or ""
+    return {turn.target_language: turn.reference, turn.source_language: turn.source}.get(language) or ""
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def coherence(
     found = {}
     for direction, (places, references, _) in scorable(turns).items():
         language = turns[places[0]].target_language
-        coverage = _coverage(vectors[language], references, language) if language in vectors else 0.0
+        firsts = [first for first, *_ in references]
+        coverage = _coverage(vectors[language], firsts, language) if language in vectors else 0.0
         if coverage < MIN_COVERAGE:
             message = "No coherence for %s: the word vectors know only %.0f%% of the words of its references."
             logger.warning(message, direction, 100 * coverage)

@@ -53,15 +53,15 @@ def our_systems(named: Sequence[str] | None, systems: Collection[str]) -> Sequen
 
 
 def _scores(test: Scorable, systems: Systems, ours: Collection[str], with_ter: bool) -> dict[str, Any]:
-    def ngrams(hypothesis: str, reference: str) -> list[float]:
-        found = test.metrics.bleu.corpus_score([hypothesis], [[reference]])
+    def ngrams(hypothesis: str, references: tuple[str, ...]) -> list[float]:
+        found = test.metrics.bleu.corpus_score([hypothesis], [[reference] for reference in references])
         return [found.sys_len, found.ref_len, *found.counts, *found.totals]
 
-    def edits(hypothesis: str, reference: str) -> list[float]:
-        found = test.metrics.ter.corpus_score([hypothesis], [[reference]])
+    def edits(hypothesis: str, references: tuple[str, ...]) -> list[float]:
+        found = test.metrics.ter.corpus_score([hypothesis], [[reference] for reference in references])
         return [100 * found.num_edits, found.ref_length]
 
-    def counts(count: Callable[[str, str], list[float]]) -> dict[str, np.ndarray]:
+    def counts(count: Callable[[str, tuple[str, ...]], list[float]]) -> dict[str, np.ndarray]:
         once = cache(count)  # TER is slow, and systems agree on many lines.
         return {
             name: np.array([list(map(once, test.pick(lines), test.references)) for lines in seeds])
@@ -71,6 +71,9 @@ def _scores(test: Scorable, systems: Systems, ours: Collection[str], with_ter: b
     results = {"bleu": contrast(counts(ngrams), bleu_of_totals, ours)}
     if with_ter:
         results["ter"] = contrast(counts(edits), ratio, ours, lower_is_better=True)
+    # A signature counts the references of the last call, which saw one turn. sacreBLEU writes -1 as `var`.
+    sizes = set(map(len, test.references))
+    test.metrics.bleu.num_refs = test.metrics.ter.num_refs = max(sizes) if len(sizes) == 1 else -1
     return {
         "systems": {name: {metric: results[metric][name] for metric in results} for name in systems},
         "signatures": {metric: getattr(test.metrics, metric).get_signature().format() for metric in results},

@@ -5,6 +5,7 @@ Throughout, `hypotheses[i]` translates `turns[i]`.
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -13,11 +14,9 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
 
 from cpcc.data.dialogues import Turn
-from cpcc.data.text import read_lines
+from cpcc.data.languages import goes_by_character, language_of, without_variety
+from cpcc.data.readers import read_sentences
 from cpcc.errors import CpccError
-
-CHARACTER_LANGUAGES = frozenset({"bo", "ja", "km", "ko", "lo", "my", "th", "yue", "zh"})
-"""Languages whose words cannot be found without a dictionary, and which are scored by character."""
 
 
 class Metrics(NamedTuple):
@@ -30,10 +29,11 @@ METRICS = Metrics._fields
 
 
 def metrics(source_language: str, target_language: str) -> Metrics:
-    caseless = (source_language, target_language) == ("zh", "en")
-    by_character = target_language in CHARACTER_LANGUAGES
-    ter = TER(normalized=True, case_sensitive=not caseless, asian_support=target_language == "zh")
-    if by_character and target_language != "zh":
+    source, target = (without_variety(language_of(tag) or tag) for tag in (source_language, target_language))
+    caseless = (source, target) == ("zh", "en")
+    by_character = goes_by_character(target_language)
+    ter = TER(normalized=True, case_sensitive=not caseless, asian_support=by_character and target == "zh")
+    if by_character and target != "zh":
         # `asian_support` splits only Han characters, which would leave a Thai sentence as one word.
         ter.tokenizer, ter.tokenizer_signature = TokenizerChar(), "char"  # type: ignore[assignment]
     # `force` silences a warning about a space before the full stop, which BMELD's own English has.
@@ -45,8 +45,14 @@ class Scorable(NamedTuple):
     """The turns of one direction that have a reference."""
 
     places: list[int]
-    references: list[str]
+    references: list[tuple[str, ...]]
+    """Those of each turn."""
     metrics: Metrics
+
+    @property
+    def streams(self) -> list[Any]:
+        """The references as sacreBLEU takes them: all the first ones, then the second, with None in gaps."""
+        return list(zip_longest(*self.references))
 
     def pick(self, hypotheses: Sequence[str]) -> list[str]:
         """These turns' translations. As in `references`, an umlaut is one character however saved."""
@@ -62,7 +68,8 @@ def scorable(turns: Sequence[Turn]) -> dict[str, Scorable]:
                 chosen = metrics(turn.source_language, turn.target_language)
                 directions[turn.direction] = Scorable([], [], chosen)
             directions[turn.direction].places.append(place)
-            directions[turn.direction].references.append(normalize("NFC", turn.reference))
+            references = (turn.reference, *turn.more_references)
+            directions[turn.direction].references.append(tuple(normalize("NFC", r) for r in references))
     if not directions:
         raise CpccError(
             "no utterance has a reference translation, as in a blind test set; "
@@ -93,7 +100,7 @@ def score(
         lines = test.pick(hypotheses)
         named = [(name, getattr(test.metrics, name)) for name in names]
         scores[direction] = {
-            **{name: metric.corpus_score(lines, [test.references]).score for name, metric in named},
+            **{name: metric.corpus_score(lines, test.streams).score for name, metric in named},
             "signatures": {name: metric.get_signature().format() for name, metric in named},
             "utterances": len(lines),
             "unscored": totals[direction] - len(lines),
@@ -105,14 +112,14 @@ def bleu(turns: Sequence[Turn], hypotheses: Sequence[str]) -> dict[str, float]:
     """The BLEU of `score` alone, which takes a fraction of the time."""
     check_length(hypotheses, turns)
     return {
-        direction: test.metrics.bleu.corpus_score(test.pick(hypotheses), [test.references]).score
+        direction: test.metrics.bleu.corpus_score(test.pick(hypotheses), test.streams).score
         for direction, test in scorable(turns).items()
     }
 
 
 def read_hypotheses(path: Path, turns: Sequence[Turn]) -> list[str]:
     """A line per turn. An empty line is an empty translation, unless it lies past the last turn."""
-    lines = list(read_lines(path))
+    lines = read_sentences(path)
     while len(lines) > len(turns) and not lines[-1].strip():
         lines.pop()
     check_length(lines, turns, path)

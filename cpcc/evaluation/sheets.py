@@ -12,8 +12,9 @@ from typing import Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from cpcc.data.dialogues import Dialogue, Turn
-from cpcc.data.tabular import read_table
+from cpcc.data.dialogues import Dialogue, Turn, languages_in
+from cpcc.data.formats.delimited import read_table
+from cpcc.data.languages import covers, two_languages
 from cpcc.errors import CpccError
 
 KEY_NAME = "key.json"
@@ -121,17 +122,26 @@ def _sample(
     pools: dict[str, list[tuple[Turn, ...]]] = {}
     for dialogue in dialogues:
         for i, turn in enumerate(dialogue.turns[1:], 1):
-            pools.setdefault(turn.direction, []).append(dialogue.turns[max(0, i - HISTORY_TURNS) : i + 1])
+            if turn.needs_translation:
+                pools.setdefault(turn.direction, []).append(dialogue.turns[max(0, i - HISTORY_TURNS) : i + 1])
     if not pools:
         raise CpccError("every dialogue has a single turn, so there is no history to rate against")
-    if direction and direction not in pools:
+    names = [name for name in pools if not direction or _is_meant(direction, name)]
+    if not names:
         raise CpccError(f"--direction {direction}: no such turns to rate; choose from {', '.join(pools)}")
     sampled = []
-    for name in [direction] if direction else pools:
+    for name in names:
         if len(pools[name]) < examples:
             logger.info("%s has only %d turns with a history; taking them all.", name, len(pools[name]))
         sampled += _shuffled(pools[name], random)[:examples]
     return sampled
+
+
+def _is_meant(typed: str, direction: str) -> bool:
+    """`en-zh` means both varieties of a file that has two, and `en-zh-TW` the `en-zh` of one that has one."""
+    wanted = two_languages(typed)
+    pairs = zip(wanted or (), languages_in(direction), strict=False)
+    return bool(wanted) and all(covers(a, b) or covers(b, a) for a, b in pairs)
 
 
 def _shuffled(items: Sequence[Item], random: Random) -> list[Item]:

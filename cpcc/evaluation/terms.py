@@ -8,7 +8,7 @@ import regex
 
 from cpcc.data.cleaning import normalize
 from cpcc.data.dialogues import Dialogue, in_file_order
-from cpcc.evaluation.scores import CHARACTER_LANGUAGES
+from cpcc.data.languages import goes_by_character
 
 MAX_DIALOGUE_SHARE = 0.2
 """A word that is in more of the dialogues than this belongs to the language, and not to a topic."""
@@ -56,6 +56,6 @@ def term_repeats(dialogues: Sequence[Dialogue], translations: Sequence[str]) -> 
 @lru_cache(maxsize=2**13)
 def _words(text: str, language: str) -> set[Word]:
     text = normalize(text, language).casefold()
-    if language in CHARACTER_LANGUAGES:
+    if goes_by_character(language):
         return {(language, pair) for pair in regex.findall(r"[\p{L}\p{M}]{2}", text, overlapped=True)}
     return {(language, word) for word in regex.findall(r"[\p{L}\p{M}]{3,}", text)}

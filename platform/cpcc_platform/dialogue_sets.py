@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from cpcc.data.config import DataConfig
 from cpcc.data.dialogue_store import stored_bytes
-from cpcc.data.dialogues import Dialogue, in_file_order
-from cpcc.data.readers import languages_of, read_dialogues
+from cpcc.data.dialogues import Dialogue, in_file_order, to_translate
+from cpcc.data.fields import Columns
+from cpcc.data.languages import short_pair
+from cpcc.data.readers import languages_of, read_dialogues, read_together
 from cpcc.errors import CpccError
 from cpcc_platform.storage import Location, digest
 
@@ -28,19 +30,25 @@ class Splits(NamedTuple):
     """Those in which the dev set has a reference."""
 
 
-def read(source: Location | str) -> list[Dialogue]:
-    return read_dialogues((Location(source) if isinstance(source, str) else source).fetch())
+def read(source: Location | str, columns: Columns | None = None) -> list[Dialogue]:
+    return read_dialogues((Location(source) if isinstance(source, str) else source).fetch(), columns)
 
 
-def read_with_references(source: str) -> list[Dialogue]:
-    dialogues = read(source)
-    if not any(turn.reference for turn in in_file_order(dialogues)):
-        raise CpccError(f"{Location(source)} has no reference translations, which training and scoring need")
-    return dialogues
+def read_with_references(sources: Sequence[str], columns: Columns) -> list[list[Dialogue]]:
+    """For each file, the turns that a model learns from or is tested on."""
+    files = read_together([Location(source).fetch() for source in sources], columns)
+    for source, dialogues in zip(sources, files, strict=True):
+        if not any(turn.reference for turn in in_file_order(dialogues)):
+            raise CpccError(
+                f"{Location(source)} has no reference translations, which training and scoring need"
+            )
+    return list(map(to_translate, files))
 
 
 def store(dialogues: Sequence[Dialogue], root: Location) -> Location:
-    location = root / "dialogues" / f"{digest(list(dialogues))}.arrow"
+    # Runs are known by this name, so what a turn's `repr` leaves out counts only where it is used.
+    more_references = [(t.index, t.more_references) for t in in_file_order(dialogues) if t.more_references]
+    location = root / "dialogues" / f"{digest(list(dialogues), *more_references)}.arrow"
     if not location.exists():
         location.write_bytes(stored_bytes(dialogues))
     return location
@@ -50,15 +58,17 @@ def store_splits(data: DataConfig, root: Location) -> Splits:
     """Checks and stores the dialogues. Without `data.dev`, some training dialogues are held out."""
     if not data.train:
         raise CpccError("no training dialogues are named; give --train FILE, or set data.train")
-    train = _joined([read_with_references(source) for source in data.train])
+    sources = [*data.train, *filter(None, (data.dev, data.test))]
+    files = dict(zip(sources, read_with_references(sources, data.columns), strict=True))
+    train = _joined([files[source] for source in data.train])
     if data.dev:
-        dev = read_with_references(data.dev)
+        dev = files[data.dev]
     elif len(train) < 2:
         raise CpccError("one dialogue is too few to hold any out; give --dev FILE")
     else:
         dev = train[:: max(DIALOGUES_PER_HELD_OUT, len(train) // MAX_HELD_OUT)]
         train = [dialogue for dialogue in train if dialogue not in dev]
-    test = read_with_references(data.test) if data.test else []
+    test = files[data.test] if data.test else []
 
     seen = set(map(_text, train))
     for name, dialogues in (("dev", dev), ("test", test)):
@@ -67,7 +77,7 @@ def store_splits(data: DataConfig, root: Location) -> Splits:
                 "Warning: %d of %d %s dialogues also occur in training.", repeated, len(dialogues), name
             )
     languages = languages_of([*train, *dev, *test])
-    if data.languages and set(data.languages) != set(languages):
+    if data.languages and set(short_pair(data.languages)) != set(languages):
         raise CpccError(
             f"data.languages is {list(data.languages)}, but the dialogues are in {list(languages)}"
         )

@@ -13,9 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-import langcodes
 import pooch
 
+from cpcc.data.languages import language_of
 from cpcc.errors import CpccError
 from cpcc_platform.corpora import ARCHIVE_CHECKSUMS, DIALOGUES, PARALLEL_TEXT
 
@@ -53,7 +53,7 @@ def download_parallel(entry: Any, stem: Path, root: Path) -> None:
     """
     from mtdata.parser import Parser
 
-    languages = [langcodes.Language.get(language.lang).language for language in entry.did.langs]
+    languages = [language_of(language.lang) for language in entry.did.langs]
     sides = [stem.with_name(f"{stem.name}.{language}.gz") for language in languages]
     if all(side.exists() for side in sides):
         return

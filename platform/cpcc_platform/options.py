@@ -15,6 +15,7 @@ FLAG_KEYS = {
     "train": "data.train",
     "dev": "data.dev",
     "test": "data.test",
+    "columns": "data.columns",
     "system": "model.system",
     "direction": "direction",
     "init": "finetune.init",
@@ -25,6 +26,36 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be 1 or more")
     return int(text)
+
+
+def columns(text: str) -> dict[str, str]:
+    from cpcc.data.fields import checked_columns
+
+    assignments = [item.partition("=") for item in text.split(",")]
+    if not all(column.strip() for _, _, column in assignments):
+        raise argparse.ArgumentTypeError("write FIELD=COLUMN, as in dialogue=ticket,source=body")
+    try:
+        return checked_columns({field: column for field, _, column in assignments})
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+class _Merge(argparse.Action):
+    """A repeated flag adds to the mapping."""
+
+    def __call__(self, parser: Any, args: argparse.Namespace, values: Any, flag: str | None = None) -> None:
+        setattr(args, self.dest, getattr(args, self.dest) | values)
+
+
+def add_columns(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--columns",
+        type=columns,
+        action=_Merge,
+        default={},
+        metavar="FIELD=COLUMN,...",
+        help="your own column names, as in dialogue=ticket,source=body or, in parallel text, en=English,de=3",
+    )
 
 
 def add_root(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +103,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     data.add_argument("--train", nargs="+", metavar="FILE", help="training dialogues")
     data.add_argument("--dev", metavar="FILE", help="dialogues that select the best checkpoint")
     data.add_argument("--test", metavar="FILE", help="dialogues to score the fine-tuned model on")
+    add_columns(data)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -99,7 +131,7 @@ def config_from(args: argparse.Namespace) -> "Config":
 
     given = vars(args)
     values: dict[str, Any] = settings.read_recipe(args.recipe) if given.get("recipe") else {}
-    values |= {key: given[flag] for flag, key in FLAG_KEYS.items() if given.get(flag)}
+    values |= settings.flatten({key: given[flag] for flag, key in FLAG_KEYS.items() if given.get(flag)})
     if given.get("without"):
         values["model.latents"] = [name for name in LATENTS if not {name, "all"} & set(args.without)]
     values |= settings.flatten(settings.parse_assignments(given.get("set", ())))

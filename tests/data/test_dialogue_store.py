@@ -24,6 +24,13 @@ def test_the_first_version_still_opens():
     assert read_dialogues(STORED) == INTERLEAVED
 
 
+def test_the_second_version_keeps_further_references(tmp_path):
+    dialogues = [Dialogue("a", (Turn("agent", "en", "de", "Hi", "Hallo", 0, ("Grüß dich", "Servus")),))]
+    (tmp_path / "chats.arrow").write_bytes(stored_bytes(dialogues))
+    assert read_dialogues(tmp_path / "chats.arrow") == dialogues
+    assert read_dialogues(STORED.with_name("dialogues-v2.arrow")) == dialogues
+
+
 def test_a_truncated_file_is_refused(tmp_path):
     (tmp_path / "chats.arrow").write_bytes(STORED.read_bytes()[:-20])
     with pytest.raises(CpccError, match=r"chats\.arrow is damaged"):
@@ -31,6 +38,6 @@ def test_a_truncated_file_is_refused(tmp_path):
 
 
 def test_another_version_is_refused(tmp_path):
-    pa.ipc.new_file(tmp_path / "chats.arrow", SCHEMA.with_metadata({VERSION_KEY: "2"})).close()
-    with pytest.raises(CpccError, match="not in version 1"):
+    pa.ipc.new_file(tmp_path / "chats.arrow", SCHEMA.with_metadata({VERSION_KEY: "3"})).close()
+    with pytest.raises(CpccError, match="not in version 2"):
         read_dialogues(tmp_path / "chats.arrow")

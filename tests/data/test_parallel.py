@@ -1,5 +1,8 @@
 import bz2
+import csv
 import gzip
+import io
+import json
 import lzma
 
 import pyarrow as pa
@@ -7,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpcc.data import parallel_files
+from cpcc.data import text as text_files
 from cpcc.data.parallel import find_parallel
-from cpcc.data.parallel_files import AlignedFiles
+from cpcc.data.parallel_files import AlignedFiles, PairPicker, SingleFile
 from cpcc.errors import CpccError
 
 EN_DE = ("en", "de")
@@ -38,8 +41,18 @@ def save_aligned(folder, pairs):
         save(folder / f"x.{language}", tsv([pair[side]] for pair in pairs))
 
 
-def read(path, languages=None):
-    return list(find_parallel([str(path)], languages).pairs())
+def read(path, languages=None, **options):
+    return list(find_parallel([str(path)], languages, **options).pairs())
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
 
 
 def as_spreadsheet(cell):
@@ -61,6 +74,24 @@ SAVED_FORMS = {
     "quoted.tsv": tsv(map(as_spreadsheet, pair) for pair in PAIRS),
     "x.de-en.tsv": tsv(SWAPPED),
     "de-en/x.tsv": tsv(SWAPPED),
+    "x.deu-eng.tsv": tsv(SWAPPED),
+    "x.de_DE-en_US.tsv": tsv(SWAPPED),
+    "x.de-en": tsv(SWAPPED),
+    "mac.tsv": tsv(PAIRS).encode("mac_roman"),
+    "credits.tsv": tsv((*pair, "CC-BY 2.0 (France) Attribution: tatoeba.org #1 (CM)") for pair in PAIRS),
+    "scores.tsv": tsv(("1.06", "https://example.org/a", *pair) for pair in PAIRS),
+    "tatoeba.txt": tsv(("deu", "eng", *pair) for pair in SWAPPED),
+    "flores.tsv": tsv([("sentence_deu_Latn", "sentence_eng_Latn"), *SWAPPED]),
+    "origin.tsv": tsv([("source", "de", "en"), *(("web", *pair) for pair in SWAPPED)]),
+    "plain.csv": as_csv(PAIRS),
+    "semicolons.csv": as_csv(PAIRS, delimiter=";"),
+    "tabs.csv": tsv(PAIRS),
+    "header.txt": as_csv([("id", "de", "en"), *(("1", *pair) for pair in SWAPPED)]),
+    "turns.csv": as_csv(
+        [("source_language", "target_language", "source", "reference"), *(("de", "en", *p) for p in SWAPPED)]
+    ),
+    "hub.jsonl": jsonl({"id": 1, "translation": {"de": de, "fr": "Oui", "en": en}} for en, de in PAIRS),
+    "flat.json": json.dumps({"data": [{"src": en, "tgt": de} for en, de in PAIRS]}, indent=1),
 }
 
 
@@ -79,7 +110,7 @@ def test_a_sentence_in_quotes_keeps_them(tmp_path):
 
 
 def test_utf8_that_starts_after_the_encoding_sample_is_not_garbled(tmp_path, monkeypatch):
-    monkeypatch.setattr(parallel_files, "ENCODING_SAMPLE_BYTES", 30)
+    monkeypatch.setattr(text_files, "ENCODING_SAMPLE_BYTES", 30)
     assert read(save(tmp_path / "en-de.tsv", tsv(PAIRS))) == PAIRS
 
 
@@ -90,7 +121,7 @@ LINE = st.text("aü\r\x85\u2028\u2029\x0b\x0c\t ").map("Grüße {} schön".forma
 def test_only_a_line_feed_ends_a_line(tmp_path_factory, pairs):
     folder = tmp_path_factory.mktemp("aligned")
     save_aligned(folder, pairs)
-    assert list(AlignedFiles((folder / "x.en", folder / "x.de"), EN_DE).pairs()) == pairs
+    assert list(PairPicker(EN_DE).pairs(AlignedFiles((folder / "x.en", folder / "x.de"), EN_DE))) == pairs
 
 
 @pytest.mark.parametrize("given_as", [".", "x.de", "x.*"])
@@ -125,7 +156,16 @@ BAD_FILES = {
     "mac.en-de.tsv": (tsv(PAIRS).replace("\n", "\r"), "carriage return"),
     "long.en-de.tsv": (tsv(PAIRS) + "a" * 1_000_001, "line 5: over 1,000,000 characters"),
     "late.en-de.tsv": (tsv([["Yes " * 50, "Ja"]] * 6000).encode() + b"a\t\xff\n", "line 6001: not valid"),
-    "stray.en-de.tsv": (tsv(PAIRS * 9).encode() + b"a\t\xfc\n", "garbled"),
+    "stray.en-de.tsv": (tsv(PAIRS * 9).encode() + b"a\t\xfc\n", "line 37: not valid utf-8"),
+    "twice.en-de.tsv": (tsv(PAIRS).encode().decode("cp1252"), "garbled"),
+    "french.en-de.tsv": (tsv([("en", "fr"), *PAIRS]), "the header is en, fr"),
+    "unclear.en-de.tsv": (tsv([["Yes", "Yes", "Yes"]]), "3 columns and no header.*--columns en=2,de=3"),
+    "loose.en-de.csv": ("Hi,Hallo\nYes,Ja\nNo, thanks,Nein\n", "line 3: expected 2 .* found 3"),
+    "inches.en-de.csv": ('en;de\nHi;"Hallo\nIt is;15"\n', "line 2: a quote opens a cell"),
+    "other.en-de.jsonl": (jsonl([{"question": "Hi"}] * 2), "has the fields question.*--columns"),
+    "list.en-de.jsonl": (jsonl([{"en": "Hi", "de": ["Hallo"]}] * 2), "record 1: 'de' is not text"),
+    "cut.en-de.jsonl": (jsonl([{"en": "Hi", "de": "Hallo"}] * 2) + '{"en', "line 3: not valid JSON"),
+    "old.en-de.sgm": ('<srcset setid="x">', "older SGML. Put the text of each <seg> on a line"),
     "cut.en-de.tsv.gz": (SAVED_FORMS["x.tsv.gz"][:-20], "cannot be read"),
     "cut.en-de.tsv.zst": (SAVED_FORMS["x.tsv.zst"][:-20], "cannot be read"),
     "alone.en-de.en": ("Hello\n", "no alone.en-de.de beside it"),
@@ -154,6 +194,106 @@ def test_a_file_named_for_other_languages_is_refused(tmp_path):
 def test_a_path_that_matches_nothing_is_refused(tmp_path):
     with pytest.raises(CpccError, match=r"missing\*: no parallel text"):
         read(tmp_path / "missing*")
+
+
+def test_quotes_around_only_the_cells_with_commas_are_not_text(tmp_path):
+    pairs = [PAIRS[0], PAIRS[2]]
+    assert read(save(tmp_path / "en-de.tsv", tsv(map(as_spreadsheet, pair) for pair in pairs))) == pairs
+
+
+SENTENCE = st.text('aü ,;"|').map("Grüße {} schön".format)
+
+
+@given(st.lists(st.tuples(SENTENCE, SENTENCE), min_size=1), st.sampled_from(",;\t"), st.booleans())
+def test_what_a_spreadsheet_saves_comes_back(tmp_path_factory, pairs, delimiter, quote_all):
+    text = as_csv(
+        [EN_DE, *pairs], delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    path = tmp_path_factory.getbasetemp() / "x.csv"
+    save(path, text)
+    assert list(PairPicker(EN_DE).pairs(SingleFile(path, EN_DE))) == pairs
+
+
+def test_columns_choose_by_name_or_number_and_change_the_fingerprint(tmp_path):
+    rows = [("Yes", de, en, de.upper()) for en, de in PAIRS]
+    named = save(tmp_path / "a.csv", as_csv([("Note", "German", "English", "Loud"), *rows]))
+    assert read(named, EN_DE, columns={"en": "english", "de": "german", "source": "body"}) == PAIRS
+    assert read(save(tmp_path / "b.tsv", tsv(rows)), EN_DE, columns={"en": "3", "de": "2"}) == PAIRS
+    first, second = (find_parallel([named], EN_DE, {"en": "english", "de": de}) for de in ("german", "loud"))
+    assert first.fingerprint != second.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [("eng", "zho"), ("eng_Latn", "cmn_Hans"), ("en_US", "zh_CN"), ("EN", "zh-tw.txt")],
+)
+def test_a_side_may_end_in_any_code_of_its_language(tmp_path, english, chinese):
+    for side, suffix in enumerate((english, chinese)):
+        save(tmp_path / f"x.{suffix}", tsv([pair[side]] for pair in CHINESE))
+    for languages in (None, ("eng", "cmn")):
+        text = find_parallel([str(tmp_path)], languages)
+        assert (text.languages, list(text.pairs())) == (("en", "zh"), CHINESE)
+
+
+TRADITIONAL = [(english, chinese.replace("吗", "嗎").replace("欢", "歡")) for english, chinese in CHINESE]
+BOTH_SCRIPTS = {
+    "rows": {
+        "x.tsv": tsv(
+            [*(("eng", "cmn_Hans", *p) for p in CHINESE), *(("eng", "cmn_Hant", *p) for p in TRADITIONAL)]
+        )
+    },
+    "columns": {
+        "x.tsv": tsv(
+            [("en", "zh-CN", "zh-TW"), *((*a, b[1]) for a, b in zip(CHINESE, TRADITIONAL, strict=True))]
+        )
+    },
+    "sides": {
+        f"x.{code}": tsv([pair[side]] for pair in pairs)
+        for code, side, pairs in (("en", 0, CHINESE), ("zh_CN", 1, CHINESE), ("zh_TW", 1, TRADITIONAL))
+    },
+}
+
+
+@pytest.mark.parametrize("form", BOTH_SCRIPTS)
+def test_two_scripts_are_never_mixed_and_either_can_be_chosen(tmp_path, form):
+    for name, content in BOTH_SCRIPTS[form].items():
+        save(tmp_path / name, content)
+    with pytest.raises(CpccError, match=r"zh_Hans and zh_Hant.*--languages en zh_Hans"):
+        read(tmp_path, ("en", "zh"))
+    simplified, traditional = (find_parallel([str(tmp_path)], ("en", tag)) for tag in ("zh-CN", "zh-TW"))
+    assert [[pair for pair in text.pairs() if all(pair)] for text in (simplified, traditional)] == [
+        CHINESE,
+        TRADITIONAL,
+    ]
+    assert traditional.languages == ("en", "zh") and simplified.fingerprint != traditional.fingerprint
+
+
+def test_files_named_for_two_scripts_are_not_mixed(tmp_path):
+    save(tmp_path / "a.en-zh_CN.tsv", tsv(CHINESE))
+    save(tmp_path / "b.en-zh_TW.tsv", tsv(TRADITIONAL))
+    with pytest.raises(CpccError, match="zh_Hans and zh_Hant"):
+        read(tmp_path)
+
+
+def test_a_folders_dev_and_test_sets_are_not_trained_on(tmp_path, caplog):
+    names = ("train.tsv", "valid.tsv", "test/part-1.tsv", "newstest2019.tsv")
+    for name, pair in zip(names, PAIRS, strict=True):
+        save(tmp_path / name, tsv([pair]))
+    assert read(tmp_path, EN_DE, purpose="train") == PAIRS[:1] and "valid.tsv" in caplog.text
+    assert read(tmp_path, EN_DE, purpose="dev") == PAIRS[1:2]
+    assert read(tmp_path / "valid.tsv", EN_DE, purpose="train") == PAIRS[1:2]
+    assert "Training on" in caplog.text
+    (tmp_path / "train.tsv").unlink()
+    with pytest.raises(CpccError, match="has no train set"):
+        read(tmp_path, EN_DE, purpose="train")
+
+
+def test_a_folder_gives_its_other_formats_only_where_it_has_no_lines(tmp_path, caplog):
+    save(tmp_path / "part-1.jsonl", SAVED_FORMS["hub.jsonl"].replace('"fr": "Oui", ', ""))
+    save(tmp_path / "dataset_info.json", '{"description": "Pairs"}')
+    assert read(tmp_path) == PAIRS and "dataset_info.json" in caplog.text
+    save_aligned(tmp_path, PAIRS[:1])
+    assert read(tmp_path) == PAIRS[:1] and "part-1.jsonl, beside" in caplog.text
 
 
 def test_the_wmt_test_set_is_read_whole(corpora):

@@ -1,9 +1,11 @@
+import gzip
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cpcc.data import text
-from cpcc.data.text import read_lines, read_text
+from cpcc.data.text import COMPRESSIONS, read_lines, read_text, stream_lines
 from cpcc.errors import CpccError
 
 GERMAN = "Schöne Grüße, das macht 5 €.\n"
@@ -20,6 +22,7 @@ def test_common_encodings_give_the_same_text(tmp_path, content, legacy, repeats)
     for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
         (tmp_path / "file").write_bytes((content * repeats).encode(encoding))
         assert read_text(tmp_path / "file") == content * repeats
+        assert list(stream_lines(tmp_path / "file")) == [content.strip()] * repeats
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -45,6 +48,48 @@ def test_a_file_with_only_carriage_returns_is_not_taken_for_one_line(tmp_path):
     (tmp_path / "file").write_bytes(b"Hello\rThanks\r")
     with pytest.raises(CpccError, match="bare carriage return"):
         read_lines(tmp_path / "file")
+
+
+@pytest.mark.parametrize("read", [read_lines, lambda path: list(stream_lines(path))], ids=["whole", "stream"])
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (GERMAN.encode() * 40 + b"Hello \xff\n" + GERMAN.encode(), 41),
+        ("günstig\n".encode() + GERMAN.encode("cp1252"), 2),
+        (CHINESE.encode() * 3 + b"\xfc\n", 4),
+        ("Привет, где мой заказ?\n".encode() + b"\x92\n", 2),
+        (GERMAN.encode("cp1252") * 40 + "günstig\n".encode(), 1),
+    ],
+    ids=["byte", "row", "chinese", "russian", "mostly-legacy"],
+)
+def test_a_file_that_is_partly_utf8_is_refused_with_the_line(tmp_path, read, content, line):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(CpccError, match=f"line {line}: not valid utf-8"):
+        read(tmp_path / "file")
+
+
+def test_utf8_far_down_a_legacy_stream_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "ENCODING_SAMPLE_BYTES", 300)
+    (tmp_path / "file").write_bytes(GERMAN.encode("cp1252") * 40 + GERMAN.encode())
+    with pytest.raises(CpccError, match="line 41: this is UTF-8"):
+        list(stream_lines(tmp_path / "file"))
+
+
+@pytest.mark.parametrize("suffix", COMPRESSIONS)
+def test_compression_is_known_by_content_and_a_cut_file_is_refused(tmp_path, suffix):
+    packed = COMPRESSIONS[suffix].compress(GERMAN.encode() * 9)
+    (tmp_path / "file").write_bytes(packed)
+    assert read_lines(tmp_path / "file") == list(stream_lines(tmp_path / "file")) == [GERMAN.strip()] * 9
+    (tmp_path / "file").write_bytes(packed[:-12])
+    with pytest.raises(CpccError, match="cannot be read to its end"):
+        read_text(tmp_path / "file")
+
+
+def test_the_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "MAX_FILE_BYTES", 1000)
+    (tmp_path / "file.gz").write_bytes(gzip.compress(b"a" * 1001))
+    with pytest.raises(CpccError, match="the limit is 1,000"):
+        read_text(tmp_path / "file.gz")
 
 
 def test_a_binary_file_is_refused(tmp_path):

@@ -3,8 +3,9 @@ import json
 import pytest
 import sacrebleu
 
-from cpcc.data.dialogues import Turn
+from cpcc.data.dialogues import Dialogue, Turn
 from cpcc.errors import CpccError
+from cpcc.evaluation.comparison import compare
 from cpcc.evaluation.scores import bleu, read_hypotheses, score
 from cpcc_platform.cli import main
 
@@ -47,6 +48,40 @@ def test_languages_without_plain_words_are_scored_by_character(direction, refere
     found = score([turn(direction, reference)], [reference[:-1] + "x"])[direction]
     assert found["bleu"] == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert found["ter"] == pytest.approx(20)
+
+
+@pytest.mark.parametrize("code", ["cmn", "zh_Hant", "wuu", "yue"])
+def test_scoring_follows_the_script(code):
+    [found] = bleu([turn(f"en-{code}", "我很喜欢你")], ["我很喜欢x"]).values()
+    assert found == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+
+
+def test_romanised_text_is_scored_by_word():
+    found = score([turn("en-zh_Latn", "wo hen xihuan ni")], ["wo hen xihuan ta"])["en-zh_Latn"]
+    assert found["ter"] == pytest.approx(25) and "tok:13a" in found["signatures"]["bleu"]
+
+
+def test_several_references_are_scored_as_sacrebleu_does():
+    first, second = (
+        ["Wo ist denn meine Lampe?", "Sie ist schon unterwegs."],
+        ["Wo bleibt denn meine Lampe?", None],
+    )
+    hypotheses = ["Wo bleibt denn meine Lampe?", "Sie ist bereits unterwegs."]
+    turns = [Turn("a", "en", "de", "x", first[0], 0, (second[0],)), Turn("a", "en", "de", "y", first[1], 1)]
+    found = score(turns, hypotheses)["en-de"]
+    compared = compare([Dialogue("1", tuple(turns))], {"mine": [hypotheses]})["scores"]["en-de"]
+    expected = sacrebleu.corpus_bleu(hypotheses, [first, second]).score
+    assert found["bleu"] == expected > sacrebleu.corpus_bleu(hypotheses, [first]).score
+    assert found["chrf"] == sacrebleu.corpus_chrf(hypotheses, [first, second]).score
+    for metric in ("bleu", "ter"):
+        assert compared["systems"]["mine"][metric]["mean"] == pytest.approx(found[metric])
+        assert compared["signatures"][metric] == found["signatures"][metric]
+
+
+def test_records_are_not_taken_for_translations(tmp_path):
+    (tmp_path / "out.txt").write_text('{"translation": "Hallo"}\n')
+    with pytest.raises(CpccError, match="looks like JSON, but plain text is needed"):
+        read_hypotheses(tmp_path / "out.txt", [turn("en-de", "x")])
 
 
 def test_decomposed_accents_equal_composed_ones():

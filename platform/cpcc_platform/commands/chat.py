@@ -30,15 +30,25 @@ def chat(args: argparse.Namespace) -> None:
     conversation = translator.conversation()
     if sys.stdin.isatty():
         print(f"Translating {' and '.join(translator.models)}. Ctrl-D ends.\n{USAGE}", file=sys.stderr)
-    for number, line in enumerate(sys.stdin, 1):
+    for number, typed in enumerate(sys.stdin.buffer, 1):
         try:
-            if line.strip():
-                print(_translate(conversation, line.removeprefix("\ufeff")), flush=True)
+            if (line := _decoded(typed)).strip():
+                print(_translate(conversation, line), flush=True)
         except CpccError as error:
             # A person can type the line again, but a script would lose its alignment.
             if not sys.stdin.isatty():
                 raise CpccError(f"standard input, line {number}: {error}") from None
             print(error, file=sys.stderr)
+
+
+def _decoded(line: bytes) -> str:
+    try:
+        return line.decode(sys.stdin.encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise CpccError(
+            f"the byte 0x{error.object[error.start]:02X} is not valid {error.encoding}. "
+            "Convert the text to that encoding, as `iconv -f latin1 -t utf-8` does."
+        ) from None
 
 
 def _translate(conversation: "Conversation", line: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cpcc.errors import CpccError
+from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
 
@@ -16,6 +17,7 @@ def register(commands: Commands) -> None:
         metavar="NAME=HYPOTHESES[,SEED2...]",
         help="a system's name and its translations of FILE, a file for each training seed",
     )
+    options.add_columns(parser)
     add_result_options(parser)
     vectors = parser.add_mutually_exclusive_group()
     vectors.add_argument(
@@ -57,7 +59,7 @@ def compare(args: argparse.Namespace) -> None:
     from cpcc.evaluation.scores import read_hypotheses
     from dashboards.tables import comparison_tables
 
-    dialogues = read_dialogues(args.file)
+    dialogues = read_dialogues(args.file, args.columns)
     turns = in_file_order(dialogues)
     systems = {
         name: [read_hypotheses(Path(file).expanduser(), turns) for file in files.split(",")]
@@ -66,7 +68,7 @@ def compare(args: argparse.Namespace) -> None:
     ours = comparison.our_systems(args.ours, systems)
     vectors = None
     if args.train:
-        vectors = coherence.train_vectors(read_dialogues(args.train))
+        vectors = coherence.train_vectors(read_dialogues(args.train, args.columns))
     elif args.vectors:
         vectors = coherence.load_vectors(args.vectors, dialogues)
     found = comparison.compare(dialogues, systems, ours, vectors)

@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
         metavar="FILE",
         help="also score without the utterances of these dialogues",
     )
+    options.add_columns(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     options.add_job_options(parser, "training workers, if the sample's model has to be trained first")
 
@@ -44,10 +45,12 @@ def evaluate(args: argparse.Namespace) -> None:
     if args.model and not args.file:
         raise CpccError("give the dialogues to score the model on: cpcc evaluate MODEL FILE")
     file = args.file or str(config.data.test)
-    dialogues = dialogue_sets.read_with_references(file)
-    contrasts = read_contrasts(Location(file).fetch())
+    columns = config.data.columns
+    [dialogues] = dialogue_sets.read_with_references([file], columns)
+    contrasts = read_contrasts(Location(file).fetch(), columns)
     train = args.trained_on or (() if args.model else config.data.train)
-    seen = seen_turns(dialogues, [d for path in train for d in dialogue_sets.read(path)]) if train else None
+    trained_on = [dialogue for path in train for dialogue in dialogue_sets.read(path, columns)]
+    seen = seen_turns(dialogues, trained_on) if train else None
     plan = None if args.model else plans.plan_finetuning(config, root)
     models = [plans.find_model(name, root) for name in (args.model, args.inverse) if name]
     if models:

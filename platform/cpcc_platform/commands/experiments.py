@@ -82,9 +82,8 @@ def reproduce(args: argparse.Namespace) -> None:
     if own:
         changes["corpora"] = [own | {"ablations": any(corpus.ablations for corpus in study.corpora)}]
     study = settings.build(StudyConfig, study.model_dump() | changes)
-    values = settings.parse_assignments(args.set) | (
-        {"data.languages": args.languages} if args.languages else {}
-    )
+    flags = {f"data.{name}": given[name] for name in ("languages", "columns") if given[name]}
+    values = settings.parse_assignments(args.set) | settings.flatten(flags)
     recipes = plan_study(study, values, Path() if own else args.data, root)
     require_gensim()
 

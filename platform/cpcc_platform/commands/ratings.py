@@ -2,6 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
+from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 from cpcc_platform.commands.compare import add_result_options, named_files
 
@@ -21,6 +22,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--examples", type=int, default=200, help="a direction (default: %(default)s)")
     parser.add_argument("--raters", type=int, default=3, help="each gets a sheet (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="for sampling and order (default: %(default)s)")
+    options.add_columns(parser)
 
     parser = add_command(steps, read)
     parser.add_argument("key", type=Path, metavar="KEY", help="the key.json written with the sheets")
@@ -35,7 +37,7 @@ def write(args: argparse.Namespace) -> None:
     from cpcc.evaluation.scores import read_hypotheses
     from cpcc.evaluation.sheets import KEY_NAME, SHEETS_FOLDER, write_sheets
 
-    dialogues = read_dialogues(args.file)
+    dialogues = read_dialogues(args.file, args.columns)
     turns = in_file_order(dialogues)
     systems = {
         name: read_hypotheses(Path(file).expanduser(), turns)

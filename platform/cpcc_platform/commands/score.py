@@ -2,6 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
+from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
 
@@ -18,6 +19,7 @@ def register(commands: Commands) -> None:
         metavar="FILE",
         help="also score without the utterances of these dialogues",
     )
+    options.add_columns(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
@@ -29,8 +31,9 @@ def score(args: argparse.Namespace) -> None:
     from cpcc.evaluation.summary import seen_turns, summarise
     from dashboards.tables import score_table
 
-    dialogues = read_dialogues(args.file)
+    dialogues = read_dialogues(args.file, args.columns)
     translations = read_hypotheses(args.hypotheses, in_file_order(dialogues))
-    seen = args.train and seen_turns(dialogues, [d for path in args.train for d in read_dialogues(path)])
+    trained_on = [dialogue for path in args.train or () for dialogue in read_dialogues(path, args.columns)]
+    seen = seen_turns(dialogues, trained_on) if args.train else None
     found = summarise(dialogues, translations, seen)
     print(json.dumps(found, indent=2) if args.json else score_table(found))

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from cpcc_platform import options
 from cpcc_platform.commands import Commands, add_command
 
 SPEAKERS_SHOWN = 7
@@ -12,7 +13,8 @@ SPEAKERS_SHOWN = 7
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, stats)
-    parser.add_argument("file", type=Path, metavar="FILE", help="dialogues, as JSON, JSONL, CSV or Arrow")
+    parser.add_argument("file", type=Path, metavar="FILE", help="dialogues, as JSON, CSV, Excel or Parquet")
+    options.add_columns(parser)
     parser.add_argument("--json", action="store_true", help="print the counts as JSON")
 
 
@@ -21,7 +23,7 @@ def stats(args: argparse.Namespace) -> None:
     from cpcc.data.dialogues import in_file_order
     from cpcc.data.readers import read_dialogues
 
-    dialogues = read_dialogues(args.file)
+    dialogues = read_dialogues(args.file, args.columns)
     turns = in_file_order(dialogues)
     directions = Counter(turn.direction for turn in turns)
     speakers = Counter(turn.speaker for turn in turns)

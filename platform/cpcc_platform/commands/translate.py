@@ -2,9 +2,11 @@
 
 import argparse
 import json
+import logging
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from cpcc.decoding.translator import Candidate
     from cpcc_platform.storage import Location
 
+log = logging.getLogger(__name__)
+
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, translate)
@@ -29,12 +33,13 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--direction", metavar="XX-YY", help="FILE holds plain lines, to translate one by one"
     )
+    options.add_columns(parser)
     parser.add_argument("--output", metavar="FILE", help="a path or URI (default: standard output)")
     form = parser.add_mutually_exclusive_group()
     form.add_argument(
         "--format",
         choices=["lines", "input"],
-        help="a line for each utterance (the default), or FILE's own format with the translations filled in",
+        help="a line for each utterance (the default), or FILE's own format with a field added for them",
     )
     form.add_argument(
         "--n-best", type=options.positive, metavar="N", help="write N translations with scores, as JSONL"
@@ -62,7 +67,8 @@ def find_models(args: argparse.Namespace) -> "list[Location]":
 def translate(args: argparse.Namespace) -> None:
     """Translate each utterance of a file, in file order. References are never read."""
     from cpcc.config import Config
-    from cpcc.data.readers import is_msctd
+    from cpcc.data import writers
+    from cpcc.data.formats import msctd
     from cpcc_platform import settings
 
     config = settings.build(Config, settings.parse_assignments(args.set) | {"direction": args.direction})
@@ -70,22 +76,22 @@ def translate(args: argparse.Namespace) -> None:
         raise CpccError(
             f"--n-best {args.n_best} needs as wide a beam: add --set search.beam_size={args.n_best}"
         )
-    if args.format == "input" and not config.direction and is_msctd(Path(args.file)):
+    if args.format == "input" and not config.direction and msctd.partners(Path(args.file)):
         raise CpccError("--format input: MSCTD keeps each language in a file of its own. Use --format lines.")
     output = _output(args) if args.output else None
     with _local_file(args.file) as path:
-        ranked = _rank(args, _read(path, config.direction), config.search)
+        ranked = _rank_all(args, _read(path, config.direction, args.columns), config.search)
         lines = [best.translation for best, *_ in ranked]
         if args.n_best:
             lines = [json.dumps([c._asdict() for c in found], ensure_ascii=False) for found in ranked]
         if args.format == "input" and not config.direction:
-            from cpcc.data.writers import with_translations
-
-            data = with_translations(path, lines)
-        else:
+            data = writers.with_translations(path, lines, args.columns)
+        elif args.n_best:
             data = "".join(f"{line}\n" for line in lines).encode()
+        else:
+            data = writers.as_lines(lines)
     if output:
-        output.write_bytes(data)
+        output.write_bytes(writers.packed_as_named(data, output.name))
     else:
         sys.stdout.buffer.write(data)
 
@@ -98,11 +104,25 @@ def _output(args: argparse.Namespace) -> "Location":
         output = resolve_root(args.output)
     except CpccError as error:
         raise CpccError(str(error).replace("--root", "--output", 1)) from None
-    if output == Location(args.file):
+    if output == Location(args.file) or (output.is_local and _is_input(Path(output.path), args.file)):
         raise CpccError(f"--output {output} would replace the input. Name another file.")
     if output.is_local and Path(output.path).exists() and not Path(output.path).is_file():
         raise CpccError(f"--output {output} is not a regular file. Name one.")
     return output
+
+
+def _is_input(file: Path, input_name: str) -> bool:
+    """Under any name: through a link, as standard input, or as another of MSCTD's three files."""
+    from cpcc.data.formats import msctd
+    from cpcc_platform.storage import Location
+
+    source = Location(input_name)
+    with suppress(OSError):  # The output is new, or standard input is no file.
+        if input_name == "-":
+            return os.path.samestat(file.stat(), os.fstat(sys.stdin.fileno()))
+        if source.is_local:
+            return any(map(file.samefile, [Path(source.path), *msctd.partners(Path(source.path))]))
+    return False
 
 
 @contextmanager
@@ -128,21 +148,41 @@ def _local_file(name: str) -> Iterator[Path]:
             ) from None
 
 
-def _read(path: Path, direction: str | None) -> "list[Dialogue]":
+def _read(path: Path, direction: str | None, columns: dict[str, str]) -> "list[Dialogue]":
     from cpcc.data.dialogues import single_turns
-    from cpcc.data.readers import NotDialoguesError, read_dialogues, text_field
-    from cpcc.data.text import read_lines
+    from cpcc.data.fields import NotDialoguesError, text_field
+    from cpcc.data.readers import read_dialogues, read_sentences
 
     if direction:
-        numbered = enumerate(read_lines(path), 1)
+        numbered = enumerate(read_sentences(path), 1)
         lines = (
             text_field({"source": line}, "source", f"{path}, line {number}") for number, line in numbered
         )
         return single_turns({direction: [(line, "") for line in lines]})
     try:
-        return read_dialogues(path)
+        return read_dialogues(path, columns)
     except NotDialoguesError as error:
         raise CpccError(f"{error} For plain lines, give --direction, such as en-de.") from None
+
+
+def _rank_all(
+    args: argparse.Namespace, dialogues: "list[Dialogue]", search: "SearchConfig"
+) -> "list[list[Candidate]]":
+    """As `_rank`, for any log. A turn that needs no translation is its own."""
+    from cpcc.data.dialogues import in_file_order, to_translate
+    from cpcc.data.languages import short_pair
+
+    # A model knows one pair of languages, and so tells varieties apart only if they are that pair.
+    given = to_translate(dialogues)
+    merged = [dialogue.with_languages(short_pair) for dialogue in given]
+    if merged != given:
+        log.warning("The file has several varieties of one language, which the model translates alike.")
+    ranked = iter(_rank(args, merged, search))
+
+    from cpcc.decoding.translator import Candidate
+
+    turns = in_file_order(dialogues)
+    return [next(ranked) if turn.needs_translation else [Candidate(turn.source, 0.0)] for turn in turns]
 
 
 def _rank(

@@ -1,5 +1,6 @@
 """`cpcc translate` and `cpcc chat`."""
 
+import gzip
 import io
 import json
 from dataclasses import asdict
@@ -15,8 +16,8 @@ DIALOGUES = toys.dialogues("test")[:3]
 
 @pytest.fixture
 def cpcc(trained, tmp_path, capsys, monkeypatch):
-    def run(command, *arguments, stdin=""):
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8"))
+    def run(command, *arguments, stdin="", encoding="utf-8"):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode(encoding)), "utf-8"))
         cli.main([command, str(trained), *map(str, arguments), "--root", str(tmp_path)])
         return capsys.readouterr().out
 
@@ -40,6 +41,8 @@ def test_chat_prints_what_translate_prints(cpcc):
     assert printed == cpcc("translate", "-", stdin=jsonl(DIALOGUES[:1])) and printed.count("\n") == len(turns)
     with pytest.raises(SystemExit, match="standard input, line 2: Write SPEAKER"):
         cpcc("chat", stdin="en: Hello\nHello again\n")
+    with pytest.raises(SystemExit, match="line 1: the byte 0xFC is not valid utf-8"):
+        cpcc("chat", stdin="de: Grüße\n", encoding="latin-1")
 
 
 def test_every_form_of_output_holds_the_same_translations(cpcc):
@@ -47,10 +50,36 @@ def test_every_form_of_output_holds_the_same_translations(cpcc):
         return cpcc("translate", "-", *arguments, stdin=jsonl(DIALOGUES)).splitlines()
 
     best = lines()
-    assert [json.loads(line)["reference"] for line in lines("--format", "input")] == best
+    assert [json.loads(line)["translation"] for line in lines("--format", "input")] == best
     ranked = [json.loads(line) for line in lines("--n-best", 2)]
     assert [found[0]["translation"] for found in ranked] == best
     assert max(map(len, ranked)) == 2 and all(found[0]["score"] >= found[-1]["score"] for found in ranked)
+
+
+def test_a_users_own_log_keeps_a_line_for_each_turn(cpcc, tmp_path):
+    log = 'ticket,from,to,body\n1,en,en,"Two\nlines"\n1,deu,eng,Danke.\n'
+    columns = (
+        "--columns",
+        "dialogue=ticket,source=body",
+        "--columns",
+        "source_language=from,target_language=to",
+    )
+    cpcc("translate", "-", *columns, "--output", tmp_path / "out.txt.gz", stdin=log)
+    alone = cpcc("translate", "-", "--direction", "de-de-en-US", stdin="Danke.")
+    assert gzip.decompress((tmp_path / "out.txt.gz").read_bytes()).decode() == f"Two lines\n{alone}"
+
+
+def test_the_input_is_not_replaced_under_another_name(trained, cpcc, tmp_path, monkeypatch):
+    file, link = tmp_path / "in.jsonl", tmp_path / "link.jsonl"
+    file.write_text(jsonl(DIALOGUES))
+    link.symlink_to(file)
+    for source, output in ((link, file), (file, link)):
+        with pytest.raises(SystemExit, match="would replace the input"):
+            cpcc("translate", source, "--output", output)
+    with file.open() as stdin, pytest.raises(SystemExit, match="would replace the input"):
+        monkeypatch.setattr("sys.stdin", stdin)
+        cli.main(["translate", str(trained), "-", "--output", str(file)])
+    assert file.read_text() == jsonl(DIALOGUES)
 
 
 def test_ray_writes_what_one_process_prints(cpcc, ray_session, tmp_path):

@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from cpcc.data.tabular import Row, read_table
+from cpcc.data.formats.delimited import read_table
 from cpcc.errors import CpccError
 
 
@@ -25,7 +27,7 @@ def read(tmp_path):
     ],
 )
 def test_ways_of_saving_give_the_same_cells(read, content):
-    assert [row.cells for row in read(content)] == [
+    assert [cells for _, cells in read(content)] == [
         {"item_id": "007", "text": "NA"},
         {"item_id": "8", "text": "a, b\nc"},
     ]
@@ -33,8 +35,8 @@ def test_ways_of_saving_give_the_same_cells(read, content):
 
 def test_rows_keep_extra_columns_and_know_their_first_line(read):
     assert read('Title\nitem_id,text,Note\n1," a\nb",x\n\n2,c\n') == [
-        Row(3, {"item_id": "1", "text": " a\nb", "note": "x"}),
-        Row(6, {"item_id": "2", "text": "c", "note": ""}),
+        (3, {"item_id": "1", "text": " a\nb", "note": "x"}),
+        (6, {"item_id": "2", "text": "c", "note": ""}),
     ]
 
 
@@ -46,8 +48,24 @@ def test_rows_keep_extra_columns_and_know_their_first_line(read):
         ("item_id,text\n1,a\n2,Hello, you\n", "line 3: the header has 2 cells and this row has 3"),
         ("item_id,text\n1,Hello\nyou\n", "line 3: the header has 2 cells and this row has 1"),
         ('item_id,text\n1,"Hello\n2,you\n', "line 2: .* must end with one"),
+        ('item_id,text\n1,"Hello\n2,It is 15"\n', "line 2: a quote opens a cell here that takes in"),
+        ('item_id\ttext\tnote\n1\t"Hello\n2\tIt is 15"\n', "line 2: a quote opens a cell here"),
+        pytest.param(f"item_id,text\n1,{'a' * 200_000}\n", "line 2: a cell passes the limit", id="long"),
     ],
 )
 def test_an_ambiguous_file_is_refused_with_its_line(read, content, message):
     with pytest.raises(CpccError, match=message):
         read(content)
+
+
+def test_a_quote_in_an_unquoted_tsv_does_not_swallow_rows(read):
+    rows = read('item_id\ttext\n1\t"Hello, I need help\n2\tWhich size?\n3\tIt is 15"\n')
+    assert [cells["text"] for _, cells in rows] == ['"Hello, I need help', "Which size?", 'It is 15"']
+
+
+@given(st.lists(st.text('a ,"', max_size=6)))
+def test_each_line_of_an_unquoted_tsv_is_a_row(tmp_path_factory, texts):
+    texts = ['"Hi" there', *texts]
+    path = tmp_path_factory.getbasetemp() / "sheet.tsv"
+    path.write_text("item_id\ttext\n" + "".join(f"7\t{text}\n" for text in texts))
+    assert [cells["text"] for _, cells in read_table(path, ["item_id", "text"])] == texts
