@@ -15,11 +15,10 @@ from cpcc.data.fields import Columns, is_field
 from cpcc.data.formats.sides import LanguageColumns, NotParallelTextError
 from cpcc.data.language_check import check_pairs
 from cpcc.data.languages import covers, english_first, language_of, short_names, short_pair, without_variety
+from cpcc.data.notices import notice
 from cpcc.data.parallel_files import AlignedFiles, Pair, PairPicker, SingleFile, Source
 from cpcc.data.parallel_names import named_pair, plain, same_stem, side_language, split_in_name
 from cpcc.errors import CpccError
-
-logger = logging.getLogger(__name__)
 
 CHECKED_PAIRS = 10_000
 """Pairs read from each file in advance. A fault further down is found as the file streams."""
@@ -123,12 +122,12 @@ def _in_folder(folder: Path, asked: Sequence[str], columns: LanguageColumns) -> 
         elif suffix in SUFFIXES:
             others.append(file)
         else:
-            _log_once(logging.INFO, f"Skipping {file}: its name ends in neither a format nor a language")
+            notice(f"Skipping {file}: its name ends in neither a format nor a language", logging.INFO)
     if not lines:
         order = (asked[0], asked[1]) if len(asked) == 2 else None
         return [file for file in others if _holds_pairs(SingleFile(file, order or named_pair(file), columns))]
     for file in others:
-        _log_once(logging.WARNING, f"Skipping {file}, beside TSV or aligned files. To read it too, name it.")
+        notice(f"Skipping {file}, beside TSV or aligned files. To read it too, name it.")
     return lines
 
 
@@ -136,7 +135,7 @@ def _holds_pairs(file: SingleFile) -> bool:
     try:
         return any(True for _ in file.units())
     except NotParallelTextError as error:
-        _log_once(logging.WARNING, f"Skipping {error}")
+        notice(f"Skipping {error}")
         return False
 
 
@@ -158,9 +157,7 @@ def _of_split(files: list[Path], folder: Path, purpose: Purpose) -> list[Path]:
             "to use them all the same, name the files"
         )
     for file in sorted(set(files) - set(kept)):
-        _log_once(
-            logging.WARNING, f"Skipping {file}: by its name it is no {purpose} set. To read it, name it."
-        )
+        notice(f"Skipping {file}: by its name it is no {purpose} set. To read it, name it.")
     return kept
 
 
@@ -168,13 +165,7 @@ def _warn_of_test_sets(files: Sequence[Path]) -> None:
     """A shell turns `corpus/*` into names, so these may not have been meant."""
     for file in files:
         if (split := split_in_name(file.name)) in ("dev", "test"):
-            _log_once(logging.WARNING, f"Training on {file}, though by its name it is a {split} set.")
-
-
-@cache
-def _log_once(level: int, message: str) -> None:
-    """A job looks for its files several times."""
-    logger.log(level, message)
+            notice(f"Training on {file}, though by its name it is a {split} set.")
 
 
 def _languages_of(files: Sequence[Path]) -> tuple[str, str]:

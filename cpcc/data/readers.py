@@ -42,7 +42,7 @@ def read_sentences(path: Path) -> list[str]:
         raise CpccError(
             f"{path} looks like {found.name}, but plain text is needed, with a message on each line."
         )
-    return split_lines(decode(data, path), path)
+    return split_lines(decode(data, path))
 
 
 def languages_of(dialogues: Sequence[Dialogue]) -> tuple[str, str]:

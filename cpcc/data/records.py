@@ -1,17 +1,15 @@
 """From a file to records with our own field names, whatever its format and whatever it calls them."""
 
-import logging
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from cpcc.data import fields as names
 from cpcc.data import formats
 from cpcc.data.fields import Columns, Fields, NotDialoguesError, Record, text_field
 from cpcc.data.formats import msctd
+from cpcc.data.notices import notice
 from cpcc.errors import CpccError
-
-logger = logging.getLogger(__name__)
 
 BCONTRAST_LANGUAGES = {"agent": ("en", "de"), "customer": ("de", "en")}
 
@@ -80,16 +78,10 @@ def _columns(
     columns = names.columns_of_fields(given, dict(chosen))
     for field, column in chosen:
         if names.is_field(field) and column not in given:
-            _warn(f"{path}: --columns {field}={column} names nothing among {', '.join(given)[:300]}.")
+            notice(f"{path}: --columns {field}={column} names nothing among {', '.join(given)[:300]}.")
     for field, column in (("speaker", "role"), ("reference", "target")):
         if columns.get(field) == column and field not in dict(chosen) and not is_keyed:
-            _warn(f"{path}: '{column}' is read as the {field}. To change that, give --columns {field}=NAME.")
+            notice(f"{path}: '{column}' is read as the {field}. To change that, give --columns {field}=NAME.")
     if "translation" in given and "reference" not in columns:
-        _warn(f"{path}: 'translation' is not read. For references, give --columns reference=translation.")
+        notice(f"{path}: 'translation' is not read. For references, give --columns reference=translation.")
     return columns
-
-
-@cache
-def _warn(message: str) -> None:
-    """Once, though a job may read a file several times."""
-    logger.warning(message)

@@ -95,17 +95,17 @@ def decode(data: bytes, path: Path) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise _undecodable(error, path) from None
+        raise _undecodable(error, encoding, path) from None
 
 
 def read_lines(path: Path) -> list[str]:
-    return split_lines(read_text(path), path)
+    return split_lines(read_text(path))
 
 
-def split_lines(text: str, path: Path) -> list[str]:
-    """Every line, empty ones too. Only a line feed ends a line, so U+2028 cannot shift an alignment."""
-    _check_line_endings(text, path)
-    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+def split_lines(text: str) -> list[str]:
+    """Every line, empty ones too."""
+    end = _line_end(text)
+    return [line.removesuffix("\r") for line in text.removesuffix(end).split(end)] if text else []
 
 
 def stream_lines(path: Path) -> Iterator[str]:
@@ -114,15 +114,13 @@ def stream_lines(path: Path) -> Iterator[str]:
         sample = file.read(ENCODING_SAMPLE_BYTES)
     # Read as Windows-1252, UTF-8 that starts after the sample would be garbled without an error.
     encoding = "utf-8" if sample.isascii() and b"\0" not in sample else _encoding(sample, path)
-    is_legacy = _is_legacy(encoding)
+    is_legacy, end = _is_legacy(encoding), _line_end(sample.decode(encoding, "ignore"))
     number = 0
     with open_bytes(path) as file:
-        text = io.TextIOWrapper(file, encoding, newline="\n")
+        text = io.TextIOWrapper(file, encoding, newline=end)
         try:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), 1):
-                if number == 1:
-                    _check_line_endings(line, path)
-                if len(line) == MAX_LINE_CHARACTERS and line[-1] != "\n":
+                if len(line) == MAX_LINE_CHARACTERS and line[-1] != end:
                     raise CpccError(f"{path}, line {number}: over {len(line):,} characters. Split the line.")
                 if is_legacy and _UTF8_INSIDE_A_WORD.search(line.encode(encoding)):
                     raise CpccError(
@@ -131,7 +129,7 @@ def stream_lines(path: Path) -> Iterator[str]:
                     )
                 yield line.rstrip("\r\n")
         except UnicodeDecodeError as error:
-            raise _undecodable(error, path, lines_before=number) from None
+            raise _undecodable(error, encoding, path, lines_before=number) from None
 
 
 def _encoding(data: bytes, path: Path) -> str:
@@ -157,14 +155,14 @@ def _holds_utf8(data: bytes) -> bool:
     return characters >= faults or bool(_UTF8_INSIDE_A_WORD.search(data))
 
 
-def _undecodable(error: UnicodeDecodeError, path: Path, lines_before: int = 0) -> CpccError:
+def _undecodable(error: UnicodeDecodeError, encoding: str, path: Path, lines_before: int = 0) -> CpccError:
     line = lines_before + error.object.count(b"\n", 0, error.start) + 1
     return CpccError(
-        f"{path}, line {line}: not valid {error.encoding}, which other text in the file is. "
+        f"{path}, line {line}: not valid {encoding}, which other text in the file is. "
         f"Retype the character with the byte 0x{error.object[error.start]:02X}, and save the file as UTF-8."
     )
 
 
-def _check_line_endings(text: str, path: Path) -> None:
-    if "\n" not in text and "\r" in text[:-1]:
-        raise CpccError(f"{path}: lines end in a bare carriage return. Save the file with line feeds.")
+def _line_end(text: str) -> str:
+    """Only one character ends a file's lines, so a stray carriage return or U+2028 shifts no alignment."""
+    return "\r" if "\r" in text and "\n" not in text else "\n"

@@ -74,8 +74,12 @@ def test_translations_go_in_a_new_column_as_text(save):
     ] == translations
 
 
-def test_parallel_text_comes_from_every_sheet(save):
-    path = save([["de", "en", "note"], ["Danke", "Thanks"]], [["en", "de"], ["Good morning", "Guten Morgen"]])
+def test_parallel_text_comes_from_every_sheet_with_a_header(save):
+    path = save(
+        [["Notes"]],
+        [["de", "en", "note"], ["Danke", "Thanks"]],
+        [["en", "de"], ["Good morning", "Guten Morgen"]],
+    )
     assert list(find_parallel([str(path)], None).pairs()) == [
         ("Thanks", "Danke"),
         ("Good morning", "Guten Morgen"),

@@ -77,7 +77,7 @@ SAVED_FORMS = {
     "x.deu-eng.tsv": tsv(SWAPPED),
     "x.de_DE-en_US.tsv": tsv(SWAPPED),
     "x.de-en": tsv(SWAPPED),
-    "mac.tsv": tsv(PAIRS).encode("mac_roman"),
+    "mac.tsv": tsv(PAIRS).replace("\n", "\r").encode("mac_roman"),
     "credits.tsv": tsv((*pair, "CC-BY 2.0 (France) Attribution: tatoeba.org #1 (CM)") for pair in PAIRS),
     "scores.tsv": tsv(("1.06", "https://example.org/a", *pair) for pair in PAIRS),
     "tatoeba.txt": tsv(("deu", "eng", *pair) for pair in SWAPPED),
@@ -102,6 +102,16 @@ def test_a_file_as_people_save_it_gives_the_same_pairs(tmp_path, name):
 
 def test_chinese_is_read_from_gb18030(tmp_path):
     assert read(save(tmp_path / "en-zh.tsv", tsv(CHINESE).encode("gb18030"))) == CHINESE
+
+
+def test_a_tsv_may_open_with_markup(tmp_path):
+    pairs = [("<html> is the root.", "<html> ist die Wurzel."), PAIRS[0]]
+    assert read(save(tmp_path / "en-de.tsv", tsv(pairs))) == pairs
+
+
+def test_a_record_that_lacks_a_language_has_an_empty_side(tmp_path):
+    rows = [{"translation": {"en": "Yes", "fr": "Oui"}}, {"translation": {"en": "No", "de": "Nein"}}]
+    assert read(save(tmp_path / "x.jsonl", jsonl(rows)), EN_DE) == [("Yes", ""), ("No", "Nein")]
 
 
 def test_a_sentence_in_quotes_keeps_them(tmp_path):
@@ -153,7 +163,6 @@ BAD_FILES = {
     "short.en-de.tsv": (tsv([*PAIRS, ["alone"]]), "line 5: expected 2 .* found 1"),
     "wide.en-de.tsv": (tsv([*PAIRS, "abc"]), "line 5: expected 2 .* found 3"),
     "empty.en-de.tsv": ("\n\n", "no sentence pair"),
-    "mac.en-de.tsv": (tsv(PAIRS).replace("\n", "\r"), "carriage return"),
     "long.en-de.tsv": (tsv(PAIRS) + "a" * 1_000_001, "line 5: over 1,000,000 characters"),
     "late.en-de.tsv": (tsv([["Yes " * 50, "Ja"]] * 6000).encode() + b"a\t\xff\n", "line 6001: not valid"),
     "stray.en-de.tsv": (tsv(PAIRS * 9).encode() + b"a\t\xfc\n", "line 37: not valid utf-8"),

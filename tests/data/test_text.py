@@ -46,8 +46,7 @@ def test_only_a_line_feed_ends_a_line(tmp_path):
 
 def test_a_file_with_only_carriage_returns_is_not_taken_for_one_line(tmp_path):
     (tmp_path / "file").write_bytes(b"Hello\rThanks\r")
-    with pytest.raises(CpccError, match="bare carriage return"):
-        read_lines(tmp_path / "file")
+    assert read_lines(tmp_path / "file") == list(stream_lines(tmp_path / "file")) == ["Hello", "Thanks"]
 
 
 @pytest.mark.parametrize("read", [read_lines, lambda path: list(stream_lines(path))], ids=["whole", "stream"])

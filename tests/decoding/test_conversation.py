@@ -53,6 +53,13 @@ def test_a_refused_message_changes_nothing(trained, arguments, complaint):
     assert [turn.direction for turn in conversation.history] == ["en-de", "en-de"]
 
 
+def test_any_code_of_a_language_names_it_and_can_stand_for_its_speaker(trained):
+    conversation = cpcc.load(trained).conversation()
+    conversation.remember("Ann", "Hello", "Hallo", "eng_Latn")
+    conversation.remember("deu", "Danke", "Thanks")
+    assert [turn.direction for turn in conversation.history] == ["en-de", "de-en"]
+
+
 def test_importing_the_package_loads_no_heavy_library():
     check = "import sys, cpcc; sys.exit(bool({'numpy', 'pydantic', 'torch'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", check], check=True)

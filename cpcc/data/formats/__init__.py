@@ -45,7 +45,7 @@ JSON = Format("JSON", rb'[\s\[]*\{\s*"[^"\n]*"\s*:', "json_text", (".json", ".js
 TEXT = Format("CSV or TSV", rb"", "delimited", (".csv", ".tsv"), True, True)
 FORMATS = (
     ARROW,
-    Format("Parquet", rb"PAR1", "parquet", (".parquet",), True, True),
+    Format("Parquet", rb"PAR1\x15", "parquet", (".parquet",), True, True),
     Format("Excel's .xlsx", rb"PK\x03\x04.*(xl/|\[Content_Types])", "excel", (".xlsx",), True, True),
     JSON,
     Format("TMX", _xml(b"tmx"), "markup", (".tmx",), holds_parallel_text=True),
@@ -76,6 +76,8 @@ def identify(data: bytes, path: Path) -> Format:
     # This leaves the ASCII of UTF-16 too.
     head = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", data[:HEAD_BYTES].replace(b"\0", b""))
     suffix = without_compression(path).suffix.lower()
+    if suffix == ".tsv" and b"\t" in head.partition(b"\n")[0]:
+        return TEXT  # Its first sentence may hold any markup.
     by_content = (format for format in FORMATS if re.match(format.opening, head, re.DOTALL))
     by_name = (format for format in (ARROW, JSON) if suffix in format.suffixes)
     return next(by_content, None) or next(by_name, TEXT)

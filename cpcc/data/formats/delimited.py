@@ -16,7 +16,7 @@ from cpcc.data.fields import (
     translation_field,
 )
 from cpcc.data.formats import tables
-from cpcc.data.formats.sides import HEADER_ROWS, SAMPLE_ROWS, Sides, Unit, table_units
+from cpcc.data.formats.sides import SAMPLE_ROWS, Sides, Unit, has_header, table_units
 from cpcc.data.formats.tables import Header, Needs, Row
 from cpcc.data.text import decode, read_text, stream_lines, without_compression
 from cpcc.errors import CpccError
@@ -105,7 +105,8 @@ def _rows_below(header: Header, lines: Sequence[str], path: Path, fewest: int) -
     for line, cells in _csv_rows(lines[header.line :], path, delimiter, header.line + 1, spaced):
         if not tables.is_blank(cells) and (len(cells) < fewest or not tables.is_blank(cells[width:])):
             raise CpccError(
-                f"{path}, line {line}: the header has {width} cells and this row has {len(cells)}. "
+                f"{path}, line {line}: the header has {width} cells and this row has {len(cells)}: "
+                f"{delimiter.join(cells)[:60]!r}. "
                 f"Put double quotes around text that holds {delimiter!r} or a line break."
             )
         if not trusts_quotes:
@@ -170,10 +171,9 @@ def _delimiter(sample: Sequence[str], path: Path, sides: Sides) -> str:
     filled = [line for line in sample if line.strip()]
     if 2 * sum("\t" in line for line in filled) > len(filled):
         return "\t"
-    for line in sample[:HEADER_ROWS]:
-        for delimiter in DELIMITERS:
-            if sides.unit_maker(tuple(_split(line, delimiter))):
-                return delimiter
+    for delimiter in DELIMITERS:
+        if has_header(enumerate(_split(line, delimiter) for line in sample), sides):
+            return delimiter
     if without_compression(path).suffix.lower() != ".csv":
         return "\t"
 

@@ -16,8 +16,9 @@ from openpyxl.utils.escape import unescape
 
 from cpcc.data.fields import Columns, Record, text_field, translation_field
 from cpcc.data.formats import tables
-from cpcc.data.formats.sides import Sides, Unit, table_units
+from cpcc.data.formats.sides import NotParallelTextError, Sides, Unit, has_header, table_units
 from cpcc.data.formats.tables import Header, Row
+from cpcc.data.notices import notice
 from cpcc.data.text import check_size, read_bytes
 from cpcc.errors import CpccError
 
@@ -61,7 +62,17 @@ def with_translations(data: bytes, path: Path, columns: Columns, translations: S
 
 def units(path: Path, sides: Sides) -> Iterator[Unit]:
     with _workbook(read_bytes(path), path, read_only=True) as workbook:
-        for sheet in _visible_sheets(workbook):
+        filled = [sheet for sheet in _visible_sheets(workbook) if any(cells for _, cells in _rows(sheet))]
+        headed = [sheet for sheet in filled if has_header(_rows(sheet), sides)]
+        if not headed and len(filled) > 1:
+            raise NotParallelTextError(
+                f"{path} has several sheets, and no header that names {' and '.join(sides.unnamed)}. "
+                "Add one to each sheet of pairs."
+            )
+        for sheet in filled:
+            if headed and sheet not in headed:
+                notice(f"Skipping the sheet '{sheet.title}' of {path}: no header names its languages.")
+                continue
             for number, unit in enumerate(table_units(_filled_out(_rows(sheet)), path, sides), 1):
                 where = f"{path}, sheet '{sheet.title}', pair {number}"
                 yield {language: text_field(unit, language, where) for language in unit}

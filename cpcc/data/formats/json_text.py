@@ -93,6 +93,7 @@ def _values(text: str, path: Path, first_line: int = 1) -> Iterator[tuple[int, A
             value, end = _DECODER.raw_decode(text, start)
         except simplejson.JSONDecodeError as error:
             cause = error.msg.replace(" %r", "").removesuffix(" at")
+            cause += f", at {text[error.pos : error.pos + 20]!r}"
             raise CpccError(
                 f"{path}, line {first_line + error.lineno - 1}: not valid JSON ({cause})."
             ) from None

@@ -13,6 +13,7 @@ from cpcc.data.fields import column_name, text_field
 from cpcc.data.formats.tables import Row, is_blank
 from cpcc.data.language_check import identify_language
 from cpcc.data.languages import COMMON_LANGUAGES, language_of, without_variety
+from cpcc.data.notices import notice
 from cpcc.data.text import MAX_LINE_CHARACTERS
 from cpcc.errors import CpccError
 
@@ -62,16 +63,18 @@ class Sides:
         target = next((name for name in ("reference", "target") if name in names), "target")
         if {"source_language", "target_language", "source", target} <= set(names):
             return _by_row(*map(names.index, ("source_language", "target_language", "source", target)))
-        codes = [self._language(name) for name in names]
+        codes = [self.language_of_heading(name) for name in names]
         plain = [code or self._position(name) for code, name in zip(codes, names, strict=True)]
         stems = [_BESIDE_A_CODE.sub("", name) for name in names]
-        loose = [a or self._language(b) or self._position(b) for a, b in zip(plain, stems, strict=True)]
+        loose = [
+            a or self.language_of_heading(b) or self._position(b) for a, b in zip(plain, stems, strict=True)
+        ]
         for languages in (codes, plain, loose):
             if self._are_enough(languages):
                 return _by_place({language: languages.index(language) for language in languages if language})
         return None
 
-    def _language(self, name: str) -> str | None:
+    def language_of_heading(self, name: str) -> str | None:
         language = language_of(name)
         expected = _HEADING_LANGUAGES | set(map(without_variety, self.order or ()))
         return language if language and without_variety(language) in expected else None
@@ -105,6 +108,9 @@ def record_unit(record: Any, plain: Callable[[Any], Any], sides: Sides, path: Pa
     if isinstance(record, dict) and isinstance(record.get("translation"), dict):
         record = record["translation"]
     make = sides.unit_maker(tuple(record)) if isinstance(record, dict) else None
+    if not make and isinstance(record, dict) and record and all(map(sides.language_of_heading, record)):
+        # In a corpus of many languages, a sentence may lack some.
+        make = _by_place({language_of(key) or key: place for place, key in enumerate(record)})
     if not make:
         found = f"has the fields {', '.join(record)[:300]}" if isinstance(record, dict) else "is no object"
         raise (NotParallelTextError if number == 1 else CpccError)(
@@ -114,6 +120,10 @@ def record_unit(record: Any, plain: Callable[[Any], Any], sides: Sides, path: Pa
     unit = {language: plain(text) for language, text in make(list(record.values())).items()}
     where = f"{path}, record {number}"
     return {language: text_field(unit, language, where, "", MAX_LINE_CHARACTERS) for language in unit}
+
+
+def has_header(rows: Iterable[Row], sides: Sides) -> bool:
+    return any(sides.unit_maker(tuple(map(str, cells))) for _, cells in islice(rows, HEADER_ROWS))
 
 
 def table_units(rows: Iterable[Row], path: Path, sides: Sides) -> Iterator[Unit]:
@@ -127,9 +137,10 @@ def table_units(rows: Iterable[Row], path: Path, sides: Sides) -> Iterator[Unit]
             # Blank lines and empty trailing cells are harmless; any other misfit could misalign the pair.
             if not is_blank(cells[width:] or cells):
                 raise CpccError(
-                    f"{path}, line {line}: expected {width} columns and found {len(cells)}. Put each pair "
-                    "on one line with a tab between its sides, or in CSV with quotes around each. Under a "
-                    f"title, add a header that names the columns {' and '.join(sides.unnamed)}."
+                    f"{path}, line {line}: expected {width} columns and found {len(cells)}: "
+                    f"{cells[0][:40]!r}. Put each pair on one line with a tab between its sides, or in a "
+                    ".csv file with quotes around each. Under a title, add a header that names the columns "
+                    f"{' and '.join(sides.unnamed)}."
                 )
             cells = cells + [""] * width
         yield make(cells)
@@ -151,7 +162,10 @@ def _layout(sample: Sequence[list[str]], path: Path, sides: Sides) -> tuple[int,
     numbers = {language: int(column) - 1 for language, column in sides.columns if column.isdecimal()}
     if len(numbers) == 2 and set(numbers.values()) <= set(range(width)):
         return 0, width, _by_place(numbers)
-    places = (0, 1) if width == 2 else _sentence_columns(usual, path, sides)
+    places = (0, 1)
+    if width > 2:
+        places = _sentence_columns(usual, path, sides)
+        notice(f"{path} has no header, so columns {places[0] + 1} and {places[1] + 1} are read as the pair.")
     return 0, width, _by_place(dict(zip(sides.unnamed, places, strict=True)))
 
 
