@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from cpcc.config import ModelConfig
+from cpcc.data.config import Direction
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
 from cpcc.errors import CpccError
 from cpcc.settings import Settings
@@ -27,7 +28,7 @@ class Variant(Settings):
     max_distance: int | None = None
     """Attention has a bias for each distance up to this one, in place of sinusoids in the input."""
     tied_output: bool = True
-    prompts: dict[str, tuple[int, ...]] = Field(default_factory=dict)
+    prompts: dict[Direction, tuple[int, ...]] = Field(default_factory=dict)
     """By direction, the tokens that open each source."""
 
 
@@ -35,7 +36,7 @@ class ModelSpec(ModelConfig):
     """The `config.json` of a model folder."""
 
     format_version: Literal[1, 2] = 2
-    directions: tuple[str, ...]
+    directions: tuple[Direction, ...]
     vocabulary_size: int
     row_tokens: int
     speakers: tuple[str, ...] = ()

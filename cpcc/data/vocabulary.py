@@ -9,6 +9,7 @@ from typing import Self
 
 import sentencepiece
 
+from cpcc.data.languages import language_of
 from cpcc.errors import CpccError
 
 PAD, UNKNOWN, END, CLS, SEP = range(5)
@@ -33,7 +34,7 @@ class Vocabulary:
         self.proto = proto
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=proto)
         self._splitters = {
-            language: sentencepiece.SentencePieceProcessor(model_proto=own)
+            language_of(language) or language: sentencepiece.SentencePieceProcessor(model_proto=own)
             for language, own in (splitters or {}).items()
         }
         self._writable: dict[str, bool] = {}
@@ -127,10 +128,17 @@ class Vocabulary:
 
     def language_token(self, language: str) -> int:
         """The decoder's first token, which tells it the language to write."""
-        token = self._pieces.piece_to_id(language_tag(language))
-        if token == UNKNOWN:
+        if language not in self._language_tokens:
             raise CpccError(f"the model's vocabulary was not made for the language '{language}'")
-        return token
+        return self._language_tokens[language]
+
+    @cached_property
+    def _language_tokens(self) -> dict[str, int]:
+        """A stored vocabulary may spell a language with another of its codes, such as `cmn` or `tl`."""
+        controls = filter(self._pieces.is_control, range(len(self)))
+        tags = {self._pieces.id_to_piece(token): token for token in controls}
+        codes = {tag[2:-1]: token for tag, token in tags.items() if tag == language_tag(tag[2:-1])}
+        return {language_of(code) or code: token for code, token in codes.items()}
 
     @cached_property
     def unwritable_tokens(self) -> list[int]:

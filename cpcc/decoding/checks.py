@@ -12,6 +12,11 @@ from cpcc.data.numbers import disagreements
 from cpcc.data.spans import MARK, mark_spans
 
 Doubt = Literal["numbers", "loop", "language"]
+DOUBTS: dict[Doubt, str] = {
+    "numbers": "the numbers differ from the message's",
+    "loop": "a phrase is repeated",
+    "language": "the language seems wrong",
+}
 
 IDENTIFIABLE_LETTERS = 20
 """The language of a shorter text is too often misjudged."""

@@ -7,6 +7,7 @@ from cpcc.data.contexts import Message
 from cpcc.data.dialogues import Turn, languages_in
 from cpcc.data.fields import text_field
 from cpcc.data.languages import covers, language_of
+from cpcc.decoding.checks import Translation
 from cpcc.errors import CpccError
 
 if TYPE_CHECKING:
@@ -24,12 +25,12 @@ class Conversation:
         self._opposite = {first: second, second: first}
         self._languages: dict[str, str] = {}
 
-    def translate(self, speaker: str, message: str, language: str | None = None) -> str:
+    def translate(self, speaker: str, message: str, language: str | None = None) -> Translation:
         """The message in the other language. `language` is its own, by default the speaker's last."""
         turn = self._turn(speaker, message, language)
         (translation,) = self._translator.translate([Message(turn, self.history)])
         self._append(turn, translation)
-        return translation
+        return Translation.of(turn, translation)
 
     def remember(self, speaker: str, message: str, translation: str, language: str | None = None) -> None:
         """Adds a turn that has been translated already, as when a stored conversation is taken up again."""

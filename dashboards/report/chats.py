@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from cpcc.data.dialogues import Dialogue, Turn
-from cpcc.evaluation.scores import CHARACTER_LANGUAGES
+from cpcc.data.languages import goes_by_character
 
 Marked = list[tuple[str, bool]]
 """A translation in pieces, each with whether it differs."""
@@ -38,7 +38,7 @@ def message(turn: Turn, translations: Sequence[str]) -> Message:
 
     Disagreement is the share of words left unaligned, averaged over those pairs.
     """
-    word = r"\X" if turn.target_language in CHARACTER_LANGUAGES else r"\w+(?:['’]\w+)*|\X"
+    word = r"\X" if goes_by_character(turn.target_language) else r"\w+(?:['’]\w+)*|\X"
     pieces = [regex.findall(rf"\s*(?:{word})", text) for text in translations]
     first, *others = ([piece.strip() for piece in text] for text in pieces)
     differing: list[set[int]] = [set() for _ in pieces]

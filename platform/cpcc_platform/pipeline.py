@@ -31,7 +31,7 @@ def train_and_test(plan: Plan, workers: int | None) -> Evaluation | None:
             log.info("To score it, train the other direction too: cpcc evaluate MODEL FILE --inverse MODEL")
             return None
         seen = seen_turns(dialogue_sets.read(plan.dialogues.test), dialogue_sets.read(plan.dialogues.train))
-        contrasts = read_contrasts(Location(str(plan.config.data.test)).fetch())
+        contrasts = read_contrasts(Location(str(plan.config.data.test)).fetch(), plan.config.data.columns)
         test = Test(
             plan.root,
             (plan.model,),

@@ -104,10 +104,9 @@ def plan_pretraining(
             splits
         )
         return _plan("pretrain", config, root, name, inputs, splits.languages, dialogues=splits)
-    languages = find_parallel(
-        local_text(config.data).parallel, config.data.languages or (splits and splits.languages)
-    ).languages
-    config = override(config, {"data.languages": languages})
+    wanted = config.data.languages or (splits and splits.languages)
+    text = find_parallel(local_text(config.data).parallel, wanted, config.data.columns, "train")
+    config, languages = override(config, {"data.languages": text.wanted}), text.languages
     corpus = corpus_location(config.data, root)
     return _plan(
         "pretrain", config, root, name, inputs | {"data.corpus": corpus.name}, languages, corpus=corpus

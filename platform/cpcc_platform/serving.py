@@ -14,15 +14,15 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 import cpcc
 import cpcc_platform
 from cpcc.data.dialogues import Turn, languages_in
-from cpcc.data.readers import bare_language
+from cpcc.data.languages import covers, language_of
 from cpcc.decoding.conversation import Conversation
 from cpcc.errors import CpccError
 from cpcc.spec import load_spec
 
 # Never cpcc itself: on a package index, that name is not ours.
 REQUIREMENTS = (
-    *("chardet", "langcodes", "mlflow", "numpy", "pandas", "py3langid"),
-    *("pydantic", "regex", "safetensors", "sentencepiece", "torch"),
+    *("babel", "chardet", "langcodes", "linkify-it-py", "mlflow", "numpy", "pandas", "py3langid", "pydantic"),
+    *("regex", "safetensors", "sentencepiece", "sentencex", "tlds", "torch", "unicode-rbnf"),
 )
 OPTIONAL_COLUMNS = ("dialogue", "speaker", "source_language", "target_language", "translation")
 
@@ -62,9 +62,9 @@ class ServedModel:
             try:
                 if row.translation:
                     conversation.remember(row.speaker, row.source, row.translation, row.source_language)
-                translations.append(
-                    row.translation or conversation.translate(row.speaker, row.source, row.source_language)
-                )
+                else:
+                    conversation.translate(row.speaker, row.source, row.source_language)
+                translations.append(conversation.history[-1].reference or "")
                 for language in (row.target_language, (params or {}).get("target_language")):
                     _check_target(conversation.history[-1], language)
             except CpccError as error:
@@ -73,7 +73,7 @@ class ServedModel:
 
 
 def _check_target(turn: Turn, language: str | None) -> None:
-    if language and bare_language(language.strip()) != turn.target_language:
+    if language and not covers(turn.target_language, language_of(language) or language):
         raise CpccError(
             f"target_language: the model translates {turn.source_language} into {turn.target_language}, "
             f"not into {language[:40]!r}"

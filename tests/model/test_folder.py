@@ -8,9 +8,11 @@ import toys
 
 from cpcc.data.contexts import Examples, Message
 from cpcc.data.dialogues import Turn
+from cpcc.data.vocabulary import Vocabulary
 from cpcc.errors import CpccError
 from cpcc.evaluation.likelihood import measure
 from cpcc.model.folder import load_model
+from cpcc.spec import load_spec
 from cpcc.training import checkpoint
 
 STORED = Path(__file__).parents[1] / "stored" / "checkpoint-1"
@@ -61,3 +63,11 @@ def test_a_model_from_a_later_version_is_refused(tmp_path):
     )
     with pytest.raises(CpccError, match="format_version"):
         load_model(copy)
+
+
+def test_a_model_stored_under_other_codes_serves_their_languages(tmp_path):
+    stored = toys.spec().model_dump(mode="json") | {"directions": ["eng-cmn", "cmn-eng"]}
+    (tmp_path / "config.json").write_text(json.dumps(stored))
+    vocabulary = Vocabulary.train(["Hello there"], 300, ("eng", "cmn"))
+    assert load_spec(tmp_path).directions == ("en-zh", "zh-en")
+    assert vocabulary.language_token("zh") == vocabulary.language_token("en") + 1

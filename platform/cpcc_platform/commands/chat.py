@@ -10,6 +10,7 @@ from cpcc_platform.commands import Commands, add_command
 from cpcc_platform.commands.translate import add_models, find_models
 
 if TYPE_CHECKING:
+    from cpcc.decoding.checks import Translation
     from cpcc.decoding.conversation import Conversation
 
 USAGE = "Write SPEAKER (LANGUAGE): MESSAGE, as in `Ann (en): Hello`. After that, `Ann: Thanks` is enough."
@@ -22,6 +23,7 @@ def register(commands: Commands) -> None:
 def chat(args: argparse.Namespace) -> None:
     """Translate a conversation as it is typed, with a line such as `Ann (en): Hello` for each message."""
     from cpcc.config import Config
+    from cpcc.decoding.checks import DOUBTS
     from cpcc.decoding.translator import Translator
     from cpcc_platform import settings
 
@@ -33,7 +35,10 @@ def chat(args: argparse.Namespace) -> None:
     for number, typed in enumerate(sys.stdin.buffer, 1):
         try:
             if (line := _decoded(typed)).strip():
-                print(_translate(conversation, line), flush=True)
+                translation = _translate(conversation, line)
+                print(translation, flush=True)
+                for doubt in translation.warnings:
+                    print(f"Check line {number}: {DOUBTS[doubt]}.", file=sys.stderr)
         except CpccError as error:
             # A person can type the line again, but a script would lose its alignment.
             if not sys.stdin.isatty():
@@ -51,7 +56,7 @@ def _decoded(line: bytes) -> str:
         ) from None
 
 
-def _translate(conversation: "Conversation", line: str) -> str:
+def _translate(conversation: "Conversation", line: str) -> "Translation":
     parts = re.fullmatch(r"([^:：(（]+)(?:[(（]([^:：)）]+)[)）]\s*)?[:：](.*)", line.strip())
     if not parts:
         raise CpccError(USAGE)

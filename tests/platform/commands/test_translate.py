@@ -91,7 +91,7 @@ def test_ray_writes_what_one_process_prints(cpcc, ray_session, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "stdin", "complaint"),
     [
-        ((), "Hello\n", "standard input is not a dialogue file.*give --direction"),
+        ((), "Hello\n", "standard input needs a header.*give --direction"),
         (("--direction", "en-fr", "--ray"), "Hello\n", "translates en-de and de-en, not en-fr"),
         (("--direction", "en-de"), "Hi\n" + "a" * 100_001, "standard input, line 2.*the limit is 100,000"),
         (("--n-best", 5), "", "--set search.beam_size=5"),
