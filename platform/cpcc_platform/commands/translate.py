@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cpcc.errors import CpccError
 from cpcc_platform import options
@@ -18,10 +18,13 @@ from cpcc_platform.commands import Commands, add_command
 if TYPE_CHECKING:
     from cpcc.config import SearchConfig
     from cpcc.data.dialogues import Dialogue
+    from cpcc.decoding.checks import Doubt
     from cpcc.decoding.translator import Candidate
     from cpcc_platform.storage import Location
 
 log = logging.getLogger(__name__)
+
+LISTED_WARNINGS = 10
 
 
 def register(commands: Commands) -> None:
@@ -81,19 +84,33 @@ def translate(args: argparse.Namespace) -> None:
     output = _output(args) if args.output else None
     with _local_file(args.file) as path:
         ranked = _rank_all(args, _read(path, config.direction, args.columns), config.search)
-        lines = [best.translation for best, *_ in ranked]
+        translations = [best["translation"] for best, *_ in ranked]
         if args.n_best:
-            lines = [json.dumps([c._asdict() for c in found], ensure_ascii=False) for found in ranked]
-        if args.format == "input" and not config.direction:
-            data = writers.with_translations(path, lines, args.columns)
-        elif args.n_best:
-            data = "".join(f"{line}\n" for line in lines).encode()
+            data = "".join(f"{json.dumps(found, ensure_ascii=False)}\n" for found in ranked).encode()
+        elif args.format == "input" and not config.direction:
+            data = writers.with_translations(path, translations, args.columns)
         else:
-            data = writers.as_lines(lines)
+            data = writers.as_lines(translations)
+    _count_warnings([best["warnings"] for best, *_ in ranked])
     if output:
         output.write_bytes(writers.packed_as_named(data, output.name))
     else:
         sys.stdout.buffer.write(data)
+
+
+def _count_warnings(warnings: "list[list[Doubt]]") -> None:
+    from cpcc.decoding.checks import DOUBTS
+
+    for doubt, meaning in DOUBTS.items():
+        if doubted := [str(number) for number, own in enumerate(warnings, 1) if doubt in own]:
+            listed = ", ".join(doubted[:LISTED_WARNINGS]) + ", ..." * (len(doubted) > LISTED_WARNINGS)
+            log.warning(
+                "Warning: in %d of %d translations, %s (turn %s).",
+                len(doubted),
+                len(warnings),
+                meaning,
+                listed,
+            )
 
 
 def _output(args: argparse.Namespace) -> "Location":
@@ -167,8 +184,8 @@ def _read(path: Path, direction: str | None, columns: dict[str, str]) -> "list[D
 
 def _rank_all(
     args: argparse.Namespace, dialogues: "list[Dialogue]", search: "SearchConfig"
-) -> "list[list[Candidate]]":
-    """As `_rank`, for any log. A turn that needs no translation is its own."""
+) -> list[list[dict[str, Any]]]:
+    """Each turn's candidates as `--n-best` writes them. A turn that needs no translation is its own."""
     from cpcc.data.dialogues import in_file_order, to_translate
     from cpcc.data.languages import short_pair
 
@@ -177,12 +194,20 @@ def _rank_all(
     merged = [dialogue.with_languages(short_pair) for dialogue in given]
     if merged != given:
         log.warning("The file has several varieties of one language, which the model translates alike.")
-    ranked = iter(_rank(args, merged, search))
+    ranked = _rank(args, merged, search)
 
-    from cpcc.decoding.translator import Candidate
+    from cpcc.decoding.checks import warnings_for
 
-    turns = in_file_order(dialogues)
-    return [next(ranked) if turn.needs_translation else [Candidate(turn.source, 0.0)] for turn in turns]
+    checked = (
+        [candidate._asdict() | {"warnings": warnings_for(turn, candidate.translation)} for candidate in found]
+        for turn, found in zip(in_file_order(merged), ranked, strict=True)
+    )
+    return [
+        next(checked)
+        if turn.needs_translation
+        else [{"translation": turn.source, "score": 0.0, "warnings": []}]
+        for turn in in_file_order(dialogues)
+    ]
 
 
 def _rank(
