@@ -78,7 +78,7 @@ def ours(scratch: Path, system: str = "cpcc", size: str = "base") -> Decoder:
     def decode(sources: Sources, work: Work) -> list[int]:
         texts = [" ".join(words[token] for token in source) for source in sources]
         if work == TURN:
-            translations = [conversation.translate("en", texts[0])]
+            translations: list[str] = [conversation.translate("en", texts[0])]
         else:
             translations = translator.translate_online(_dialogues(texts, work.turns))
         return [len(translation.split()) + 1 for translation in translations]

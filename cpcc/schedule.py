@@ -60,7 +60,7 @@ def fit(settings: StageConfig, kind: Literal["pretrain", "finetune"], epoch_toke
         "kl_steps": math.ceil(steps / 2),
     }
     given = settings.model_dump(include=set(StageConfig.model_fields))
-    return Stage(**given | {name: given[name] or value for name, value in fitted.items()})
+    return Stage.model_validate(given | {name: given[name] or value for name, value in fitted.items()})
 
 
 def target_tokens(turns: Iterable[Turn], directions: Iterable[str], mirror: bool) -> float:

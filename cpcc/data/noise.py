@@ -37,7 +37,7 @@ def _with_typo(text: str, random: Random) -> str:
     ):
         return text
     place = random.choice(places)
-    first, second = text[place : place + 2]
+    first, second = text[place], text[place + 1]
     slip = random.choice(
         [second + first, second, first + first + second, text[random.choice(places)] + second]
     )

@@ -65,9 +65,9 @@ def _unwritable(text: str, language: str, vocabulary: Vocabulary) -> Iterator[Fo
         # German capitalises every noun, and all languages their first word.
         may_be_common = (language == "de" or not match.start()) and vocabulary.can_write(word.lower())
         if not word[0].isalpha():
-            yield *match.span(), SYMBOL
+            yield match.start(), match.end(), SYMBOL
         elif in_wrong_script(word, language) or (word[0].isupper() and not may_be_common):
-            yield *match.span(), WORD
+            yield match.start(), match.end(), WORD
 
 
 def _known_letter(vocabulary: Vocabulary, letter: str) -> str:

@@ -67,7 +67,7 @@ class Patterns:
 
     def hide(self, marked: Marked) -> Marked:
         matches = self._pattern.finditer(marked.text)
-        return marked.hiding((*match.span(), self._kinds[match.lastgroup]) for match in matches)
+        return marked.hiding((m.start(), m.end(), self._kinds[m.lastgroup]) for m in matches)
 
 
 _ATTRIBUTES = r"""(?:\s(?=[^<>]{0,200}=)(?:[^<>"]|"[^"<]*+")*+)?\s?"""

@@ -69,7 +69,7 @@ def _sentence_ends(line: str, language: str) -> list[int]:
 
 
 def _end_with_tags(line: str, end: int) -> int:
-    return end + len(_SENTENCE_TAIL.match(line, end)[0])  # type: ignore[index]
+    return end + len(_SENTENCE_TAIL.match(line, end)[0])
 
 
 def _joined(sentences: list[Marked], language: str, read: Reader) -> Iterator[Part]:

@@ -94,7 +94,7 @@ class Transformer(nn.Module):
             vars(module).pop(name, None)
             if on:
                 # Inductor's own random numbers are several times slower than PyTorch's on a CPU.
-                options = {"fallback_random": is_cpu}
+                options: dict[str, Any] = {"fallback_random": is_cpu}
                 vars(module)[name] = torch.compile(getattr(module, name), dynamic=False, options=options)
 
     @contextmanager

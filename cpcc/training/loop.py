@@ -114,7 +114,7 @@ def _set_up(
 ) -> tuple[Progress, Updater, Iterator[dict[int, Arrays]]]:
     """Chooses the precision and the path, and checks that path on the first of the updates it returns."""
     stage, device = training.stage, model.device
-    progress = sizing.starting_progress(stage, model, resume and checkpoint.load_progress(resume))
+    progress = sizing.starting_progress(stage, model, checkpoint.load_progress(resume) if resume else None)
     names = Counter(workers.gather(hardware.describe(device)))
     devices = " and ".join(f"{count} x {name}" for name, count in names.items())
     precision = "bfloat16" if progress.bfloat16 else "float32"

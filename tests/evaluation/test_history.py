@@ -28,7 +28,7 @@ def test_the_losses_are_nats_a_token_worked_out_turn_by_turn():
     for name, messages in histories(DIALOGUES[:3]).items():
         losses = []
         for message in (message for message in messages if message.turn.direction == "de-en"):
-            batch = to_batch(collate([[toys.examples(model.spec).to_learn(message)]]), toys.CPU)
+            batch = to_batch(collate([[toys.examples(model.spec, plain=False).to_learn(message)]]), toys.CPU)
             logits = model.logits(model.decode(batch, model.encode(batch)))
             losses += torch.nn.functional.cross_entropy(
                 logits[0], batch["target"][0].long(), reduction="none"

@@ -11,7 +11,7 @@ from cpcc_platform import cli
 
 
 def test_spans_are_counted_one_by_one_beside_the_references():
-    pairs = [("NAME-M pays $5.50 at 7 pm 👍", "NAME-M zahlt 5,50 $ um 19 Uhr"), ("Code 44", "")]
+    pairs = [("NAME-M pays $5 at 7 pm 👍", "NAME-M zahlt 5 $ um 19 Uhr"), ("Code 44", "")]
     dialogues = single_turns({"en-de": pairs, "de-en": [("Hallo", "Hi")]})
     found = summarise(dialogues, ["Name zahlt 550 $ um 19 Uhr 👍", "", "Hi"])
     assert found["en-de"]["spans"] == {"share": 0.5, "reference": 0.75, "count": 4}

@@ -59,7 +59,7 @@ def test_a_pickle_in_a_checkpoint_runs_no_code(name, tmp_path):
 def test_a_model_from_a_later_version_is_refused(tmp_path):
     copy = shutil.copytree(STORED / "model", tmp_path / "copy")
     (copy / "config.json").write_text(
-        json.dumps(json.loads((copy / "config.json").read_text()) | {"format_version": 2})
+        json.dumps(json.loads((copy / "config.json").read_text()) | {"format_version": 99})
     )
     with pytest.raises(CpccError, match="format_version"):
         load_model(copy)

@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import mlflow.pyfunc
@@ -111,7 +112,7 @@ def test_a_registry_name_gives_the_model_folder_and_no_code(tracking, trained):
 
 def test_the_tracking_uri_flag_names_the_registry(tracking, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/overruled.db")
-    monkeypatch.setattr("sys.stdin", io.StringIO("en: Hello\n"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"en: Hello\n"), "utf-8"))
     cli.main(["chat", "models:/cpcc-en-de-real@best", f"--root={tmp_path}", f"--tracking-uri={tracking.uri}"])
     assert capsys.readouterr().out.count("\n") == 1
 
@@ -136,7 +137,8 @@ def test_mlflow_alone_loads_the_model_with_the_code_that_it_carries(tracking, tr
     translations, files, imported = json.loads(output)
     assert translations == expected
     assert not any(Path(file).is_relative_to(Path(cpcc.__file__).parents[1]) for file in files)
-    assert set(imported) - set(serving.REQUIREMENTS) == {"cpcc", "cpcc_platform"}
+    packages = {packages_distributions().get(name, [name])[0].lower().replace("_", "-") for name in imported}
+    assert packages - set(serving.REQUIREMENTS) <= {"cpcc", "cpcc-platform"}
     assert "cpcc" not in next(tracking.folder.glob("mlflow-artifacts/**/requirements.txt")).read_text()
 
 

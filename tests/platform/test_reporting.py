@@ -56,13 +56,13 @@ class Root:
         self.splits = dialogue_sets.Splits(("en", "zh"), *sets, frozenset({"en-zh", "zh-en"}))
 
     def train(self, changes=None, stage="finetune", parent=None, bleu=40):
-        config = build(Config, {"model.size": "tiny"} | (changes or {}))
+        config = build(Config, {"model.size": "tiny", "finetune.steps": 500} | (changes or {}))
         planner = plan_finetuning if stage == "finetune" else plan_pretraining
         plan = planner(config, self.location, None, self.splits)
         with claim(plan.location, plan.identity):
             (plan.model / "weights").write_bytes(plan.name.encode())
         with self.tracking.run(
-            plan.name, plan.name, describe(plan, self.tracking), plan.identity, parent
+            plan.name, plan.name, describe(plan, self.tracking), plan.parameters, parent
         ) as run:
             for step in (10, 20):
                 metrics = {"train/loss": 50 / step, "train/kl_role": 1 / step, "train/tokens_per_second": 900}

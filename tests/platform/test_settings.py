@@ -4,6 +4,7 @@ import pytest
 
 from cpcc.config import SIZES, Config
 from cpcc.errors import CpccError
+from cpcc.schedule import fit
 from cpcc_platform import cli, options, settings
 from cpcc_platform.study_plans import STUDIES, read_study
 from dashboards.settings import settings_page
@@ -23,7 +24,7 @@ def test_every_study_loads(name):
     study = read_study(name)
     for recipe in study.recipes:
         values = (settings.read_recipe(recipe) if recipe else {}) | settings.flatten(study.set)
-        assert settings.build(Config, values).finetune.steps > 1
+        assert fit(settings.build(Config, values).finetune, "finetune", 1e6).steps > 1
 
 
 def test_the_papers_recipe_has_appendix_b():
