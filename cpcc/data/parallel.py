@@ -78,8 +78,6 @@ def find_parallel(
         raise CpccError(f"data.languages names '{short_pair(wanted)[0]}' twice; give two different languages")
     if without_variety(wanted[0]) == without_variety(wanted[1]):
         wanted = short_pair(wanted)  # Beside `zh_Hant`, `zh` no longer covers it.
-    if purpose == "train":
-        _warn_of_test_sets(files)
 
     sources = list(dict.fromkeys(source for file in files if (source := _source(file, wanted, chosen))))
     if not sources:
@@ -101,6 +99,9 @@ def _expand(path: str, asked: Sequence[str], columns: LanguageColumns, purpose: 
     matches = [literal] if literal.exists() else map(Path, glob.glob(str(literal), recursive=True))  # noqa: PTH207
     files = []
     for match in matches:
+        # A shell turns `corpus/*` into the names of files and folders, so these may not have been meant.
+        if purpose == "train" and (split := split_in_name(match.name)) in ("dev", "test"):
+            notice(f"Training on {match}, though by its name it is a {split} set.")
         files += _of_split(_in_folder(match, asked, columns), match, purpose) if match.is_dir() else [match]
     if not files:
         raise CpccError(
@@ -159,13 +160,6 @@ def _of_split(files: list[Path], folder: Path, purpose: Purpose) -> list[Path]:
     for file in sorted(set(files) - set(kept)):
         notice(f"Skipping {file}: by its name it is no {purpose} set. To read it, name it.")
     return kept
-
-
-def _warn_of_test_sets(files: Sequence[Path]) -> None:
-    """A shell turns `corpus/*` into names, so these may not have been meant."""
-    for file in files:
-        if (split := split_in_name(file.name)) in ("dev", "test"):
-            notice(f"Training on {file}, though by its name it is a {split} set.")
 
 
 def _languages_of(files: Sequence[Path]) -> tuple[str, str]:

@@ -13,8 +13,8 @@ MOST_WORDS_IN_PAIR = 6
 
 _SPLITS = {
     "train": re.compile(r"(?<![a-z])train(ing)?(?![a-z])"),
-    "dev": re.compile(r"(?<![a-z])(news)?(dev|val|valid|validation)(set)?(?![a-z])"),
-    "test": re.compile(r"(?<![a-z])(news|dev)?(test|tst)(set)?(?![a-z])"),
+    "dev": re.compile(r"(?<![a-z])(news)?(dev|development|eval|val|valid|validation)(set)?(?![a-z])"),
+    "test": re.compile(r"(?<![a-z])(news|dev)?(test|testing|tst)(set)?(?![a-z])"),
 }
 
 

@@ -25,10 +25,10 @@ def read_records(data: bytes, path: Path, columns: Columns) -> Iterator[Record]:
     records = msctd.records(path) if msctd.partners(path) else found.module.records(data, path, columns)
     chosen = tuple(columns.items())
     for record in records:
-        if names.is_bmeld(record.fields):
-            yield Record(record.where, names.from_bmeld(record))
-        elif names.is_bsd(record.fields):
-            yield Record(record.where, names.from_bsd(record))
+        if (is_bmeld := names.is_bmeld(record.fields)) or names.is_bsd(record.fields):
+            fields = names.from_bmeld(record) if is_bmeld else names.from_bsd(record)
+            named = {field: record.fields[column] for field, column in chosen if column in record.fields}
+            yield Record(record.where, fields | named)
         else:
             yield _under_our_names(record, path, chosen)
 

@@ -50,6 +50,11 @@ def test_rows_keep_extra_columns_and_know_their_first_line(read):
         ('item_id,text\n1,"Hello\n2,you\n', "line 2: .* must end with one"),
         ('item_id,text\n1,"Hello\n2,It is 15"\n', "line 2: a quote opens a cell here that takes in"),
         ('item_id\ttext\tnote\n1\t"Hello\n2\tIt is 15"\n', "line 2: a quote opens a cell here"),
+        (
+            'item_id\ttext\tnote\n1\t"Hello\ta\n2\tOK\n\n3\tIt is 15"\tb\n',
+            "line 2: a quote opens a cell here",
+        ),
+        pytest.param('item_id,text\n1,"' + "a\n" * 100_000 + '"', "line 2: .* passes the limit", id="lines"),
         pytest.param(f"item_id,text\n1,{'a' * 200_000}\n", "line 2: a cell passes the limit", id="long"),
     ],
 )

@@ -94,6 +94,9 @@ def test_other_words_of_a_name_are_not_languages(name):
     [
         ("opus.de-en-test.de", "test"),
         ("tst2013.en", "test"),
+        ("testing.tsv", "test"),
+        ("eval.tsv", "dev"),
+        ("development.tsv", "dev"),
         ("Validation.csv", "dev"),
         ("latest-devices.tsv", None),
     ],

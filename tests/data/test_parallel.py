@@ -81,6 +81,7 @@ SAVED_FORMS = {
     "credits.tsv": tsv((*pair, "CC-BY 2.0 (France) Attribution: tatoeba.org #1 (CM)") for pair in PAIRS),
     "scores.tsv": tsv(("1.06", "https://example.org/a", *pair) for pair in PAIRS),
     "tatoeba.txt": tsv(("deu", "eng", *pair) for pair in SWAPPED),
+    "scored.tsv": tsv([("src", "mt", "ref"), *((en, "Von der Maschine.", de) for en, de in PAIRS)]),
     "flores.tsv": tsv([("sentence_deu_Latn", "sentence_eng_Latn"), *SWAPPED]),
     "origin.tsv": tsv([("source", "de", "en"), *(("web", *pair) for pair in SWAPPED)]),
     "plain.csv": as_csv(PAIRS),
@@ -174,6 +175,12 @@ BAD_FILES = {
     "other.en-de.jsonl": (jsonl([{"question": "Hi"}] * 2), "has the fields question.*--columns"),
     "list.en-de.jsonl": (jsonl([{"en": "Hi", "de": ["Hallo"]}] * 2), "record 1: 'de' is not text"),
     "cut.en-de.jsonl": (jsonl([{"en": "Hi", "de": "Hallo"}] * 2) + '{"en', "line 3: not valid JSON"),
+    "splits.en-de.json": (
+        json.dumps({split: [{"en": "Hi", "de": "Hallo"}] for split in ("test", "train")}),
+        "several lists of records: test, train",
+    ),
+    "labels.en-de.tsv": (tsv((*pair, "eng", "deu") for pair in PAIRS), "choose two with --columns"),
+    "titled.en-de.csv": ("Export\n" + as_csv(PAIRS), "line 1: expected 2 columns and found 1"),
     "old.en-de.sgm": ('<srcset setid="x">', "older SGML. Put the text of each <seg> on a line"),
     "cut.en-de.tsv.gz": (SAVED_FORMS["x.tsv.gz"][:-20], "cannot be read"),
     "cut.en-de.tsv.zst": (SAVED_FORMS["x.tsv.zst"][:-20], "cannot be read"),
@@ -208,6 +215,23 @@ def test_a_path_that_matches_nothing_is_refused(tmp_path):
 def test_quotes_around_only_the_cells_with_commas_are_not_text(tmp_path):
     pairs = [PAIRS[0], PAIRS[2]]
     assert read(save(tmp_path / "en-de.tsv", tsv(map(as_spreadsheet, pair) for pair in pairs))) == pairs
+
+
+def test_a_cell_without_commas_may_keep_bare_quotes_beside_those(tmp_path):
+    rows = [map(as_spreadsheet, PAIRS[0]), *PAIRS[1:]]
+    assert read(save(tmp_path / "en-de.tsv", tsv(rows))) == PAIRS
+
+
+def test_a_title_does_not_make_a_header_of_each_rows_languages(tmp_path):
+    rows = [("Export", "", "", ""), *(("deu", "eng", *pair) for pair in SWAPPED)]
+    assert read(save(tmp_path / "x.tsv", tsv(rows)), EN_DE) == [("", ""), *PAIRS]
+
+
+def test_a_first_row_that_may_be_a_header_is_named(tmp_path, caplog):
+    read(save(tmp_path / "a.csv", as_csv(PAIRS)), EN_DE)
+    assert not caplog.text
+    read(save(tmp_path / "b.csv", as_csv([("English", "German"), *PAIRS])), EN_DE)
+    assert "'English, German', is read as a pair" in caplog.text
 
 
 SENTENCE = st.text('aü ,;"|').map("Grüße {} schön".format)
@@ -291,7 +315,9 @@ def test_a_folders_dev_and_test_sets_are_not_trained_on(tmp_path, caplog):
     assert read(tmp_path, EN_DE, purpose="train") == PAIRS[:1] and "valid.tsv" in caplog.text
     assert read(tmp_path, EN_DE, purpose="dev") == PAIRS[1:2]
     assert read(tmp_path / "valid.tsv", EN_DE, purpose="train") == PAIRS[1:2]
-    assert "Training on" in caplog.text
+    assert f"Training on {tmp_path / 'valid.tsv'}," in caplog.text
+    read(tmp_path / "te*", EN_DE, purpose="train")
+    assert f"Training on {tmp_path / 'test'}," in caplog.text
     (tmp_path / "train.tsv").unlink()
     with pytest.raises(CpccError, match="has no train set"):
         read(tmp_path, EN_DE, purpose="train")

@@ -45,6 +45,12 @@ def test_parallel_text_is_read_from_columns_or_a_translation_struct(save, is_nes
     ]
 
 
+def test_parallel_text_may_be_packed_with_zstandard(save):
+    path = save([{"de": "Guten Morgen", "en": "Good morning"}])
+    path.write_bytes(pa.compress(path.read_bytes(), "zstd", asbytes=True))
+    assert list(find_parallel([str(path)], None).pairs()) == [("Good morning", "Guten Morgen")]
+
+
 def test_a_cut_file_is_refused(save):
     path = save(TURNS)
     path.write_bytes(path.read_bytes()[:-9])

@@ -140,6 +140,8 @@ FAULTS = {
     "line 2: 'target_language' is missing": "dialogue,source_language,source\n1,en,Hi\n",
     "'source' is missing among dialogue, body.*--columns source=": json.dumps({"dialogue": 1, "body": "Hi"}),
     "'dialogue' is missing among .*ticket": json.dumps({"messages": [{**TURNS[0], "ticket": 1}]}),
+    "'export', turn 1: 'dialogue' is missing": json.dumps({"export": [{**TURNS[0], "ticket": 1}]}),
+    "'rows', item 1: 'dialogue' is missing": (json.dumps({"rows": [{**TURNS[0], "ticket": 1}]}) + "\n") * 2,
     "'data', item 1: 'dialogue' is missing": json.dumps({"data": TURNS}),
     "messages and notes each hold turns": json.dumps({"id": 1, "messages": TURNS, "notes": TURNS}),
     "shape of BConTrasT.* text in 'fr'": json.dumps(

@@ -58,6 +58,12 @@ def test_bmeld_keeps_both_its_sides(tmp_path):
     ]
 
 
+def test_bmelds_translations_can_be_read_as_references(tmp_path):
+    (tmp_path / "b.csv").write_bytes(filled(tmp_path, "a.csv", BMELD, "xyz"))
+    turns = in_file_order(read_dialogues(tmp_path / "b.csv", {"reference": "translation"}))
+    assert [turn.reference for turn in turns] == list("xyz")
+
+
 def test_arrow_gains_a_column_in_the_order_of_its_rows(tmp_path):
     (tmp_path / "a.jsonl").write_text(FILES["ours.jsonl"])
     dialogues, path = read_dialogues(tmp_path / "a.jsonl"), tmp_path / "a.arrow"

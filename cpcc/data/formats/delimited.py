@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -110,7 +111,7 @@ def _rows_below(header: Header, lines: Sequence[str], path: Path, fewest: int) -
                 f"Put double quotes around text that holds {delimiter!r} or a line break."
             )
         if not trusts_quotes:
-            _check_no_row_is_swallowed(cells, delimiter, width, f"{path}, line {line}")
+            _check_no_row_is_swallowed(cells, delimiter, range(fewest, width + 1), f"{path}, line {line}")
         rows.append((line, cells))
     return rows
 
@@ -124,10 +125,15 @@ def _unquoted_tsv(header: Header, lines: Sequence[str]) -> list[Row] | None:
     return rows if is_whole and not all(map(_QUOTED.fullmatch, opening)) else None
 
 
-def _check_no_row_is_swallowed(cells: Sequence[str], delimiter: str, width: int, where: str) -> None:
-    """A message may open with a quote, and a later one end with `15"`."""
+def _check_no_row_is_swallowed(cells: Sequence[str], delimiter: str, widths: range, where: str) -> None:
+    """A message may open with a quote, and a later one end with `15"`. A row may have any of `widths`."""
     text = delimiter.join(cells)
-    if "\n" in text and all(line.count(delimiter) + 1 in (width, len(cells)) for line in text.split("\n")):
+    if "\n" not in text:
+        return
+    found = [line.count(delimiter) + 1 for line in text.split("\n") if line.strip()]
+    # Prose has commas enough to pass for a short row, but not tabs.
+    whole = widths if delimiter == "\t" else (widths[-1], len(cells))
+    if len(found) > 1 and all(width in whole for width in found):
         raise CpccError(
             f"{where}: a quote opens a cell here that takes in what looks like further rows. "
             "Put quotes around every cell and heading, and write quotes inside them twice."
@@ -146,6 +152,11 @@ def _csv_rows(
     except csv.Error as error:
         if "limit" in str(error) and first_line + reader.line_num == line + 1:
             cause = f"a cell passes the limit of {MAX_MESSAGE_CHARACTERS:,} characters. Split the text."
+        elif "limit" in str(error):
+            cause = (
+                f"a cell of several lines passes the limit of {MAX_MESSAGE_CHARACTERS:,} characters. "
+                "Split the text, or add the double quote that should end the cell."
+            )
         else:
             cause = (
                 f"{error}. A cell that opens with a double quote must end with one, "
@@ -177,12 +188,12 @@ def _delimiter(sample: Sequence[str], path: Path, sides: Sides) -> str:
     if without_compression(path).suffix.lower() != ".csv":
         return "\t"
 
-    def rows_split_as_the_first(delimiter: str) -> int:
-        widths = [len(_split(line, delimiter)) for line in filled[:1000]]
-        return sum(width == widths[0] > 1 for width in widths)
+    def rows_split_alike(delimiter: str) -> int:
+        widths = Counter(len(_split(line, delimiter)) for line in filled[:1000])
+        return max((rows for width, rows in widths.items() if width > 1), default=0)
 
     # On a tie the commas are the sentences' own.
-    return max(reversed(DELIMITERS), key=rows_split_as_the_first)
+    return max(reversed(DELIMITERS), key=rows_split_alike)
 
 
 def _comma_separated(sample: Sequence[str], rest: Iterable[str], path: Path, delimiter: str) -> Iterator[Row]:
@@ -191,19 +202,18 @@ def _comma_separated(sample: Sequence[str], rest: Iterable[str], path: Path, del
     for line, cells in _csv_rows(lines, path, delimiter, spaced=True):
         # Nobody writes prose between commas without quoting it.
         if delimiter != "," and not sample[0].startswith('"'):
-            _check_no_row_is_swallowed(cells, delimiter, len(cells), f"{path}, line {line}")
+            _check_no_row_is_swallowed(cells, delimiter, range(len(cells) + 1), f"{path}, line {line}")
         yield line, cells
 
 
 def _is_quoted_by_spreadsheet(cells: Sequence[str]) -> bool:
     """Raw corpora hold sentences in quotes too, but not by any of a spreadsheet's rules."""
     quoting = [cell for cell in cells if '"' in cell]
-    by_a_rule = (
-        len(quoting) == len(cells)
-        or any('""' in cell[1:-1] for cell in quoting)
-        or any(quoting == [cell for cell in cells if re.search(marks, cell)] for marks in (",", ";", "[,;]"))
-    )
-    return by_a_rule and all(map(_QUOTED.fullmatch, quoting))
+    quoted = list(filter(_QUOTED.fullmatch, quoting))
+    if quoted == quoting and (quoted == cells or any('""' in cell[1:-1] for cell in quoted)):
+        return True
+    with_marks = ([cell for cell in cells if re.search(marks, cell)] for marks in (",", ";", "[,;]"))
+    return bool(quoted) and quoted in with_marks
 
 
 def _unquoted(cell: str) -> str:

@@ -11,7 +11,7 @@ import simplejson
 from cpcc.data.fields import Columns, Record
 from cpcc.data.formats import HEAD_BYTES
 from cpcc.data.formats.nested import NestedTurns, Placed
-from cpcc.data.formats.sides import Sides, Unit, record_unit
+from cpcc.data.formats.sides import NotParallelTextError, Sides, Unit, record_unit
 from cpcc.data.text import decode, open_bytes, read_text, stream_lines
 from cpcc.errors import CpccError
 
@@ -56,17 +56,21 @@ def units(path: Path, sides: Sides) -> Iterator[Unit]:
         lines = enumerate(stream_lines(path), 1)
         rows = (row for number, line in lines for _, row in _values(line, path, number))
     else:
-        rows = (row for _, value in _values(read_text(path), path) for row in _rows(value))
+        rows = (row for _, value in _values(read_text(path), path) for row in _rows(value, path))
     for number, row in enumerate(rows, 1):
         yield record_unit(row, _plain, sides, path, number)
 
 
-def _rows(value: Any) -> list[Any]:
+def _rows(value: Any, path: Path) -> list[Any]:
     """Those of an array, of a wrapper such as `{"data": [...]}`, or the value itself."""
-    items = value.values() if isinstance(value, dict) else [value]
-    return next(
-        (item for item in items if isinstance(item, list) and item and isinstance(item[0], dict)), [value]
-    )
+    items = value.items() if isinstance(value, dict) else [("", value)]
+    lists = {key: item for key, item in items if item and isinstance(item, list) and type(item[0]) is dict}
+    if len(lists) > 1:
+        raise NotParallelTextError(
+            f"{path} has several lists of records: {', '.join(lists)[:200]}. "
+            "Save the one to be read as a file of its own, or give dialogues to --train."
+        )
+    return next(iter(lists.values()), [value])
 
 
 def _plain(value: Any) -> Any:

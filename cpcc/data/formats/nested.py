@@ -69,7 +69,9 @@ class NestedTurns:
             if _is_keyed(value, lists) and all(key_counts[key] == 1 for key in value):
                 for key, turns in value.items():
                     placed = _numbered(turns, f"{where}, dialogue '{key}'", "turn")
-                    yield from self._among(placed, implied | {"key": key, "has_siblings": len(value) > 1})
+                    keyed = {"key": key, "has_siblings": len(value) > 1}
+                    is_log = is_alone and len(value) == 1 and self._is_log(turns)
+                    yield from self._among(placed, implied if is_log else implied | keyed)
             elif not lists or self._is_turn_with_extras(fields):
                 yield value, Record(where, fields, implied)
             elif len(lists) > 1:
@@ -110,15 +112,25 @@ class NestedTurns:
         wraps_file = is_alone and list_name not in TURN_LISTS
         given = ({} if wraps_file else {"dialogue": "id"}) | columns_of_fields(fields, self._columns)
         shared = {field: fields.get(given.get(field, field)) for field in SHARED_FIELDS}
-        if shared["dialogue"] is None and not wraps_file and not (is_alone and self._may_hide_names(turns)):
+        may_be_log = (is_alone or list_name in WRAPPERS) and self._may_hide_names(turns)
+        if shared["dialogue"] is None and not wraps_file and not may_be_log:
             shared["dialogue"] = next(self._new_names)
         return {field: value for field, value in shared.items() if value is not None}
 
+    def _is_log(self, turns: list[Any]) -> bool:
+        """Whether the only key of a file, such as `export`, may be no dialogue's name, unlike BConTrasT's."""
+        given = columns_of_fields(_field_names(turns), self._columns)
+        return "source_language" in given and "dialogue" not in given and self._may_hide_names(turns)
+
     def _may_hide_names(self, turns: list[Any]) -> bool:
         """A file's only list may hold everyone's chats, told apart by a field that we do not know."""
-        names = {column_name(key) for turn in turns if isinstance(turn, dict) for key in turn}
+        names = _field_names(turns)
         known = columns_of_fields(names, self._columns).values()
         return any(name not in known and not is_translation_field(name) for name in names)
+
+
+def _field_names(turns: list[Any]) -> set[str]:
+    return {column_name(key) for turn in turns if isinstance(turn, dict) for key in turn}
 
 
 def _is_keyed(value: dict[str, Any], lists: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from cpcc.data.fields import Columns, Record
 from cpcc.data.formats.nested import NestedTurns, Placed
 from cpcc.data.formats.sides import Sides, Unit, record_unit
-from cpcc.data.text import check_size, open_bytes
+from cpcc.data.text import check_size, open_bytes, read_bytes
 from cpcc.errors import CpccError
 
 BATCH_ROWS = 5000
@@ -36,8 +36,10 @@ def with_translations(data: bytes, path: Path, columns: Columns, translations: S
 
 def units(path: Path, sides: Sides) -> Iterator[Unit]:
     with open_bytes(path) as file, _explained(path):
+        # Parquet is read from its end, which a Zstandard stream cannot go back from.
+        source = file if file.seekable() else pa.BufferReader(read_bytes(path))
         # Unless told otherwise, Arrow holds a whole row group, which may be the whole file.
-        parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=BUFFER_BYTES)
+        parquet = pq.ParquetFile(source, pre_buffer=False, buffer_size=BUFFER_BYTES)
         rows = (
             row for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False) for row in batch.to_pylist()
         )

@@ -69,7 +69,10 @@ class Sides:
         loose = [
             a or self.language_of_heading(b) or self._position(b) for a, b in zip(plain, stems, strict=True)
         ]
-        for languages in (codes, plain, loose):
+        # Only where nothing is headed as the target, and each row's source is in the same language.
+        references = () if {"language", "source_language"} & set(names) else ("ref", "reference")
+        last = [self.unnamed[1] if name in references else a for a, name in zip(loose, names, strict=True)]
+        for languages in (codes, plain, loose, last):
             if self._are_enough(languages):
                 return _by_place({language: languages.index(language) for language in languages if language})
         return None
@@ -151,22 +154,38 @@ def _layout(sample: Sequence[list[str]], path: Path, sides: Sides) -> tuple[int,
     filled = [cells for cells in sample if not is_blank(cells)]
     [(width, _)] = Counter(map(len, filled)).most_common(1)
     usual = [cells for cells in filled if len(cells) == width]
-    if width > 3 and all(language_of(cells[0]) and language_of(cells[1]) for cells in usual):
-        return 0, width, _by_row(0, 1, 2, 3)  # The Tatoeba Challenge's layout.
+    is_labelled = _most(map(_names_its_languages, usual[:500]))
     for number, cells in enumerate(sample[:HEADER_ROWS], 1):
+        if is_labelled and _names_its_languages(cells):
+            break
         if make := sides.unit_maker(tuple(cells)):
-            return number, len(cells), make
-    _refuse_other_languages(filled[0], path, sides)
-    if 2 * sum(not is_blank(cells[2:]) for cells in filled) <= len(filled):
+            others = (row for row in filled[:500] if row is not cells and len(row) == len(cells))
+            # Codes that stand in most rows are labels, and no header.
+            if not _most(make(row) == make(cells) for row in others):
+                return number, len(cells), make
+    if is_labelled:
+        return 0, width, _by_row(0, 1, 2, 3)
+    if not _most(not is_blank(cells[2:]) for cells in filled):
         width = 2
     numbers = {language: int(column) - 1 for language, column in sides.columns if column.isdecimal()}
     if len(numbers) == 2 and set(numbers.values()) <= set(range(width)):
         return 0, width, _by_place(numbers)
+    _refuse_other_languages(filled[0], path, sides)
     places = (0, 1)
     if width > 2:
         places = _sentence_columns(usual, path, sides)
         notice(f"{path} has no header, so columns {places[0] + 1} and {places[1] + 1} are read as the pair.")
+    elif all(map(str.isidentifier, filled[0])) and _most(" " in "".join(cells) for cells in usual[:500]):
+        notice(
+            f"{path}: the first row, {', '.join(filled[0])[:100]!r}, is read as a pair. If it is a header, "
+            f"give its names as in {_columns_example(sides, 'NAME', 'NAME')}."
+        )
     return 0, width, _by_place(dict(zip(sides.unnamed, places, strict=True)))
+
+
+def _names_its_languages(cells: Sequence[str]) -> bool:
+    """As a row of the Tatoeba Challenge does."""
+    return len(cells) > 3 and bool(language_of(cells[0]) and language_of(cells[1]))
 
 
 def _refuse_other_languages(cells: Sequence[str], path: Path, sides: Sides) -> None:
@@ -183,7 +202,7 @@ def _refuse_other_languages(cells: Sequence[str], path: Path, sides: Sides) -> N
 def _sentence_columns(rows: Sequence[list[str]], path: Path, sides: Sides) -> tuple[int, int]:
     """Without a header, the pair is told from scores, addresses and credits by its text."""
     columns = list(zip(*rows[:500], strict=True))
-    prose = [place for place, texts in enumerate(columns) if 2 * sum(map(_is_prose, texts)) > len(texts)]
+    prose = [place for place, texts in enumerate(columns) if _most(map(_is_prose, texts))]
     if len(prose) == 2:
         return prose[0], prose[1]
     for first, second in pairwise(prose):
@@ -195,6 +214,11 @@ def _sentence_columns(rows: Sequence[list[str]], path: Path, sides: Sides) -> tu
         f"starts with {', '.join(rows[0])[:100]!r}. Choose two by name or number, as in "
         f"{_columns_example(sides, '2', '3')}."
     )
+
+
+def _most(answers: Iterable[bool]) -> bool:
+    counts = Counter(answers)
+    return counts[True] > counts[False]
 
 
 def _is_prose(text: str) -> bool:
