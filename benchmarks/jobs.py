@@ -14,7 +14,9 @@ def tokens_per_second(
 ) -> float:
     """Real target tokens with Adam on one worker, after a third of the steps. A name is trained only once."""
     root = scratch / "runs"
-    if not (root / name / "model").exists():
+    if (root / name).exists() and not (root / name / "model").exists():
+        raise RuntimeError(f"the job {name} has failed before")
+    if not (root / name).exists():
         # The weights hardly move, so the one validation is as short as the model was made to be.
         stage_settings |= {"optimizer": "adam", "learning_rate": 1e-9, "log_steps": min(10, steps // 3)}
         stage_settings |= dict.fromkeys(("steps", "validate_steps", "checkpoint_steps"), steps)

@@ -19,7 +19,11 @@ def measurements(scratch: Path, rehearse: bool) -> Iterator[Callable[[], Iterato
     yield from (partial(pretraining.beside_goal, scratch, case) for case in cases)
     yield partial(decoding.one_turn, scratch, cases[0].size)
     yield from (partial(pretraining.beside_peer, scratch, case, compiled=False) for case in cases)
-    yield from (partial(pretraining.beside_peer, scratch, case, compiled=True) for case in cases)
+    yield from (
+        partial(pretraining.beside_peer, scratch, case, compiled=True)
+        for case in cases
+        if case.compiled_target
+    )
 
 
 def main() -> None:

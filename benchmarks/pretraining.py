@@ -47,6 +47,8 @@ CASES = {
     ],
     "cpu": [Case("base", 2048, 12, target=2)],
 }
+PEER_BATCHES = 40
+"""At most. The peer has to warm up the shape of each."""
 TOY = Case("tiny", 256, 6, target=1, compiled_target=1, goal=1e3)
 """For rehearsing. Neither side generates code, which would take minutes on a CPU."""
 
@@ -134,5 +136,5 @@ def _sorted_batches(corpus: Corpus, case: Case) -> list[list[torch.Tensor]]:
         groups[-1].append(pair)
     return [
         [pad_sequence([*map(torch.tensor, side)], batch_first=True) for side in zip(*group, strict=True)]
-        for group in random.Random(0).sample(groups, min(case.steps // 3, len(groups)))
+        for group in random.Random(0).sample(groups, min(case.steps // 3, PEER_BATCHES, len(groups)))
     ]

@@ -120,6 +120,8 @@ class FinetuneConfig(StageConfig):
     """The model folder, run or public model to start from; it fixes the size, norm and vocabulary."""
     mirror: bool = True
     """Also learn each turn in the direction opposite to the one it was typed in."""
+    cues: bool = True
+    """Teach `cpcc` to follow cues from the history, a glossary and a memory. It needs `augment`."""
     optimizer: Literal["muon", "adam"] = "adam"
     learning_rate: PositiveFloat = 5e-4
 
@@ -149,6 +151,10 @@ class Config(Settings):
     pretrain: PretrainConfig = PretrainConfig()
     finetune: FinetuneConfig = FinetuneConfig()
     search: SearchConfig = SearchConfig()
+
+    @property
+    def teaches_cues(self) -> bool:
+        return self.model.system == "cpcc" and self.finetune.augment and self.finetune.cues
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:

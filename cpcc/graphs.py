@@ -1,6 +1,7 @@
 """Replaying a function as a CUDA graph, which spares the launch of each of its kernels."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import torch
 
@@ -26,8 +27,7 @@ class Recorder:
 
     def record(self, function: Callable[[], None]) -> Callable[[], None]:
         """Returns what replays it. Recording runs no kernel, and so waits for no other rank."""
-        graph, generator = torch.cuda.CUDAGraph(), torch.cuda.default_generators[torch.cuda.current_device()]
-        stream, random_state = torch.cuda.current_stream(), generator.clone_state()
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.current_stream()
         # Streams are reused, and dropping a graph frees its stream's cuBLAS workspace under any other graph.
         # Cleared on both sides, the workspace lies in this graph's own pool.
         torch._C._cuda_clearCublasWorkspaces()
@@ -36,10 +36,22 @@ class Recorder:
             with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
                 function()
         except Exception:
-            # A failed capture leaves its stream current, and the generator refusing to work outside a graph.
-            torch.cuda.set_stream(stream)
-            generator.graphsafe_set_state(random_state)
+            self._leave_failed_capture(stream)
             raise
         finally:
             torch._C._cuda_clearCublasWorkspaces()
         return graph.replay
+
+    def _leave_failed_capture(self, stream: torch.cuda.Stream) -> None:
+        """It leaves its own stream current, and the allocator and the generator in their capturing modes."""
+        with suppress(RuntimeError):  # Later versions of torch do this themselves.
+            torch._C._cuda_endAllocateToPool(torch.cuda.current_device(), self._pool)
+            torch._C._cuda_releasePool(torch.cuda.current_device(), self._pool)
+        torch.cuda.set_stream(stream)
+        # A capture that succeeds resets the generator's state, which the earlier graphs must go on sharing.
+        with (
+            suppress(RuntimeError),
+            torch.cuda.graph(torch.cuda.CUDAGraph(), None, self._stream, capture_error_mode="thread_local"),
+        ):
+            torch.zeros(1, device="cuda")
+        torch.cuda.set_stream(stream)

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, PlainSerializer, ValidationError
 
 from cpcc.config import ModelConfig
 from cpcc.data.config import Direction
 from cpcc.data.dialogues import Dialogue, Turn, in_file_order
+from cpcc.data.grammar import Form
 from cpcc.errors import CpccError
 from cpcc.settings import Settings
 
@@ -32,6 +33,17 @@ class Variant(Settings):
     """By direction, the tokens that open each source."""
 
 
+class KnownCues(Settings):
+    """Which cues training taught a model to follow. Terms and sentences are always among them."""
+
+    common_words: dict[str, Annotated[frozenset[str], PlainSerializer(sorted)]]
+    """By language, frequent words that are no terms."""
+    address: dict[str, Form]
+    """For each language whose forms of address it can choose between, the one that needs no cue."""
+    pronouns: tuple[str, ...]
+    """The directions in which it takes a pronoun's gender from an earlier turn."""
+
+
 class ModelSpec(ModelConfig):
     """The `config.json` of a model folder."""
 
@@ -44,6 +56,13 @@ class ModelSpec(ModelConfig):
     variant: Variant = Variant()
     knows_slots: bool = False
     """Whether training taught it the slots' own tokens. Format 1 lacks this key."""
+    cues: KnownCues | None = None
+    """Format 1 lacks this key too."""
+
+    @property
+    def cue_tokens(self) -> int:
+        """Positions for cues in a row's source, and the most that one sentence gets."""
+        return self.row_tokens * 3 // 4 if self.cues else 0
 
     @property
     def context_tokens(self) -> int:

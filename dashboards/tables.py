@@ -9,7 +9,7 @@ from tabulate import tabulate
 from dashboards.paper import Figures, figures
 
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
-CHECK_NAMES = {"spans": "Spans kept", "terms": "Terms consistent"}
+CHECK_NAMES = {"spans": "Spans kept", "terms": "Terms consistent", "glossary": "Glossary obeyed"}
 ORDINALS = {"1": "1st before", "2": "2nd before", "3": "3rd before"}
 LEGEND = (
     "The range in parentheses is the 95% interval; ± is the standard deviation, given several seeds.\n"
@@ -51,6 +51,7 @@ def check_tables(scores: ByDirection) -> list[str]:
         ]
         for key, name in CHECK_NAMES.items()
         for direction, found in scores.items()
+        if key in found
     ]
     unseen = [
         [

@@ -20,6 +20,7 @@ from cpcc.spec import ModelSpec
 from cpcc.training.loop import Training, train
 
 CPU = torch.device("cpu")
+RELEASED_MODEL = Path(__file__).parent / "stored" / "checkpoint-1" / "model"
 SPECK = Size(width=16, heads=2, feed_forward=32, layers=2)
 torch.set_num_threads(1)
 
@@ -104,10 +105,11 @@ def run(folder, model_spec=None, train_size=20, init=None, resume=None, stop_at=
     model_spec = model_spec or spec()
     stage = stage_with(**settings)
     built = examples(model_spec, plain=not model_spec.knows_slots)
-    rows = DialogueRows(dialogues("train")[:train_size], built, True, stage.seed)
+    lesson_turns = [] if model_spec.knows_slots and model_spec.system == "cpcc" else None
+    rows = DialogueRows(dialogues("train")[:train_size], built, True, stage.seed, lesson_turns)
     folder.mkdir(parents=True, exist_ok=True)
     host = LocalHost(rows, folder, stop_at)
-    training = Training(model_spec, vocabulary(), stage, dialogues("dev")[:1], SearchConfig(beam_size=1))
+    training = Training(rows.spec, vocabulary(), stage, dialogues("dev")[:1], SearchConfig(beam_size=1))
     train(training, host, device, init, resume)
     return host
 
@@ -115,5 +117,14 @@ def run(folder, model_spec=None, train_size=20, init=None, resume=None, stop_at=
 def learn_sample(folder):
     size = Size(width=64, heads=4, feed_forward=128, layers=1)
     settings = {"batch_tokens": 768, "micro_batch_tokens": 768, "warmup_steps": 20, "kl_steps": 20}
-    run(folder, spec(size=size), 600, steps=500, learning_rate=0.01, dropout=0, bfloat16=None, **settings)
+    run(
+        folder,
+        spec(size=size, knows_slots=True),
+        600,
+        steps=500,
+        learning_rate=0.01,
+        dropout=0,
+        bfloat16=None,
+        **settings,
+    )
     return folder / "500" / "model"

@@ -1,8 +1,6 @@
 """Varying a turn and its reference alike, to teach what dialogues seldom show: slots, numbers and noise."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from random import Random
 
 from cpcc.data.dialogues import Turn
@@ -12,22 +10,15 @@ from cpcc.data.noise import carelessly_typed
 from cpcc.data.number_swaps import random_number, with_other_numbers
 from cpcc.data.spans import CLOSING, OPENING, SYMBOL, WORD, Marked
 
-LEXICON_PAIRS = 20_000
-"""For each direction, at most."""
 SWAP_SHARE, INSERT_SHARE, SLOT_SHARE, NOISE_SHARE = 0.5, 0.1, 0.15, 0.2
 """The shares of turns that get other numbers, a number more, a span more, and a noisy source."""
 ONE_MORE = 0.35
 """After one number or span, the chance of another."""
 
-Place = tuple[int, int]
-
 
 class Augmenter:
-    def __init__(self, turns: Iterable[Turn]) -> None:
-        pairs: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
-        for turn in turns:
-            pairs[turn.direction][turn.source, turn.reference or ""] = None
-        self._lexicons = {direction: Lexicon(islice(own, LEXICON_PAIRS)) for direction, own in pairs.items()}
+    def __init__(self, lexicons: Mapping[str, Lexicon]) -> None:
+        self._lexicons = lexicons
 
     def vary(self, turn: Turn, pair: MarkedPair, random: Random) -> MarkedPair:
         """Returns most pairs as they are."""
@@ -39,7 +30,8 @@ class Augmenter:
             pair = _with_number(pair, links, random_number(languages, random), random)
         for _ in range(_times(SLOT_SHARE, random)):
             add = random.choices([_with_word_slot, _with_tags, _with_emoji], [5, 4, 2])[0]
-            pair = add(pair, lexicon.links(pair.source.text, pair.target.text), random)
+            find = lexicon.terms if add is _with_word_slot else lexicon.links
+            pair = add(pair, find(pair.source.text, pair.target.text), random)
         if random.random() < NOISE_SHARE:
             pair = pair._replace(source=pair.source._replace(text=carelessly_typed(pair.source.text, random)))
         return pair
@@ -59,24 +51,17 @@ def _with_number(pair: MarkedPair, links: list[Link], numbers: Sequence[str], ra
     written = [Marked.joined([Marked(number), sign]) for number in numbers]
     if not links or random.random() < 0.1:
         gap = Marked(random.choice([": ", " - ", ", "]))
-        return _replaced(pair, [(0, 0)] * 2, [[number, gap] for number in written])
+        return pair.replaced([(0, 0)] * 2, [[number, gap] for number in written])
     link, space = random.choice(links), Marked(" ")
     if random.random() < 0.4:
-        return _replaced(pair, [(end, end) for _, end in link.places], [[space, n] for n in written])
-    return _replaced(pair, [(start, start) for start, _ in link.places], [[n, space] for n in written])
+        return pair.replaced([(end, end) for _, end in link.places], [[space, n] for n in written])
+    return pair.replaced([(start, start) for start, _ in link.places], [[n, space] for n in written])
 
 
-def _with_word_slot(pair: MarkedPair, links: list[Link], random: Random) -> MarkedPair:
-    """In place of a name or a noun, as far as capitals tell, or else of any rarer word."""
-
-    def is_capitalised(link: Link) -> bool:
-        return any(at and side.text[at].isupper() for side, (at, _) in zip(pair, link.places, strict=True))
-
-    links = [link for link in links if not link.is_common]
-    if not links:
-        return _with_emoji(pair, links, random)
-    link = random.choice([*filter(is_capitalised, links)] or links)
-    return _replaced(pair, link.places, [[_span(pair, WORD)]] * 2)
+def _with_word_slot(pair: MarkedPair, terms: list[Link], random: Random) -> MarkedPair:
+    if not terms:
+        return _with_emoji(pair, terms, random)
+    return pair.replaced(random.choice(terms).places, [[_span(pair, WORD)]] * 2)
 
 
 def _with_tags(pair: MarkedPair, links: list[Link], random: Random) -> MarkedPair:
@@ -93,31 +78,22 @@ def _with_tags(pair: MarkedPair, links: list[Link], random: Random) -> MarkedPai
         return pair
     name = f"tag{len(pair.source.spans)}"
     opening, closing = Marked(OPENING, (f"<{name}>",)), Marked(CLOSING, (f"</{name}>",))
-    return _replaced(pair, [source, target], [[opening, inside, closing] for inside in insides])
+    return pair.replaced([source, target], [[opening, inside, closing] for inside in insides])
 
 
 def _with_emoji(pair: MarkedPair, links: list[Link], random: Random) -> MarkedPair:
     """After a word, or at the end: before the full stop, after it, or in its place."""
     emoji = [Marked(" "), _span(pair, SYMBOL)]
     if links and random.random() < 0.2:
-        return _replaced(pair, [(end, end) for _, end in random.choice(links).places], [emoji] * 2)
+        return pair.replaced([(end, end) for _, end in random.choice(links).places], [emoji] * 2)
     stops = [(len(side.text.rstrip(".!?。！？")), len(side.text)) for side in pair]
     before, after = [(start, start) for start, _ in stops], [(end, end) for _, end in stops]
     places, text = random.choice(
         [(before, emoji), (after, emoji), (stops, emoji), (stops, [Marked(":"), *emoji])]
     )
-    return _replaced(pair, places, [text] * 2)
+    return pair.replaced(places, [text] * 2)
 
 
 def _span(pair: MarkedPair, kind: str) -> Marked:
     """One that the pair does not have yet."""
     return Marked(kind, (f"span{len(pair.source.spans)}",))
-
-
-def _replaced(pair: MarkedPair, places: Sequence[Place], pieces: Sequence[list[Marked]]) -> MarkedPair:
-    """With each side's pieces at its place."""
-    sides = []
-    for side, place, own in zip(pair, places, pieces, strict=True):
-        before, _, after = side.cut(place)
-        sides.append(Marked.joined([before, *own, after]))
-    return MarkedPair(*sides)

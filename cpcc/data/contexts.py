@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from cpcc.data.cleaning import normalize
+from cpcc.data.cues import Cues, history_cues, text_in
 from cpcc.data.dialogues import Dialogue, Turn
+from cpcc.data.grammar import Form, grammar_of
 from cpcc.data.marked_pairs import marked_pair
 from cpcc.data.slots import Slotted, readable
 from cpcc.data.spans import MARK, Marked, mark_spans
@@ -22,7 +24,8 @@ Context = Literal["role_history", "source_history", "target_history", "typed_his
 Arrays = dict[str, np.ndarray]
 """An example or, with a leading axis, rows of examples laid end to end and filled up with PAD.
 
-`source` and `target` hold sentences that each close with END. `language` (the decoder's first token)
+`source` and `target` hold sentences that each close with END. In `source`, each cue follows its
+sentence after a SEP. `language` (the decoder's first token)
 and `role` hold one value an example. Each context opens with CLS, and has a token, a role and a turn
 at each position.
 """
@@ -75,9 +78,10 @@ class Examples:
         stand_ins = dict(zip(self.vocabulary.slot_tokens, self.vocabulary.stand_in_tokens, strict=True))
         return [stand_ins.get(token, token) for token in tokens]
 
-    def to_translate(self, message: Message, source: str) -> Arrays:
-        """`source` is what the model reads in place of the message's own text."""
+    def to_translate(self, message: Message, source: str, cues: Cues | None = None) -> Arrays:
+        """The model reads `source` in place of the message's text, and `cues` in place of its history's."""
         tokens = self.tokens(source, message.turn.source_language)
+        tokens += self._cue_tokens(cues or self.cues(message, source), message.turn)
         example: dict[str, object] = {
             "source": [*self.spec.variant.prompts.get(message.turn.direction, ()), *tokens, END],
             "language": [self.vocabulary.language_token(message.turn.target_language)],
@@ -87,17 +91,50 @@ class Examples:
             example[context] = self._context(context, message)
         return {name: np.array(values, np.int32) for name, values in example.items()}
 
-    def to_learn(self, message: Message, pair: tuple[str, str] | None = None) -> Arrays:
+    def to_learn(
+        self, message: Message, pair: tuple[str, str] | None = None, cues: Cues | None = None
+    ) -> Arrays:
         """`pair` is a source and target to take in place of the turn's own."""
         source, target = pair or self.pair(message.turn)
         tokens = self.tokens(target, message.turn.target_language)
-        return self.to_translate(message, source) | {"target": np.array([*tokens, END], np.int32)}
+        return self.to_translate(message, source, cues) | {"target": np.array([*tokens, END], np.int32)}
 
     def pair(self, turn: Turn) -> tuple[str, str]:
         """The target is not normalised, so that the model learns to punctuate as its references do."""
         if self.plain:
             return normalize(turn.source, turn.source_language), " ".join((turn.reference or "").split())
         return marked_pair(turn, self.vocabulary).slotted()
+
+    def cues(self, message: Message, sentence: str) -> Cues:
+        """What the history has to say about one sentence of the message."""
+        if not (self.spec.cues and self.contexts):
+            return Cues()
+        return history_cues(message.turn, message.history, sentence, self.spec.cues)
+
+    def unusual_form(self, cues: Cues, turn: Turn) -> Form | None:
+        """The cue's form of address, unless the model would choose it anyway."""
+        usual = self.spec.cues and self.spec.cues.address.get(turn.target_language)
+        return cues.form if cues.form != usual else None
+
+    def has_room(self, cues: Cues, turn: Turn) -> bool:
+        return sum(map(len, self._written(cues, turn))) <= self.spec.cue_tokens
+
+    def _cue_tokens(self, cues: Cues, turn: Turn) -> list[int]:
+        """A cue is left out if there is no room for all of it."""
+        tokens: list[int] = []
+        for cue in self._written(cues, turn):
+            tokens += cue if len(tokens) + len(cue) <= self.spec.cue_tokens else ()
+        return tokens
+
+    def _written(self, cues: Cues, turn: Turn) -> list[list[int]]:
+        source, target = (
+            partial(_turn_tokens, self.vocabulary, language=language, plain=False)
+            for language in (turn.source_language, turn.target_language)
+        )
+        form = self.unusual_form(cues, turn)
+        words = form and grammar_of(turn.target_language).address[form].words
+        pairs = [[SEP, *source(pair.source), CLS, *target(pair.target)] for pair in cues.pairs]
+        return [[SEP, *target(text)] for text in (words, cues.antecedent) if text] + pairs
 
     def _context(self, context: Context, message: Message) -> np.ndarray:
         current, history = message
@@ -113,8 +150,7 @@ class Examples:
             language = {"target_history": current.target_language, "typed_history": turn.source_language}.get(
                 context, current.source_language
             )
-            text = turn.source if language == turn.source_language else turn.reference
-            utterance = [SEP, *_turn_tokens(self.vocabulary, text or "", language, self.plain)]
+            utterance = [SEP, *_turn_tokens(self.vocabulary, text_in(turn, language), language, self.plain)]
             room = self.spec.context_tokens - len(tokens)
             if tokens and len(utterance) > room:
                 break

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from cpcc.data.grammar import grammar_of
 from cpcc.data.spans import UNSPACED
 
 MIN_PAIRS = 3
@@ -34,12 +35,13 @@ class Link(NamedTuple):
 class Lexicon:
     """For one direction."""
 
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, pairs: Iterable[tuple[str, str]], languages: tuple[str, str]) -> None:
+        self._shows_nouns = any(grammar_of(language).capitalises_nouns for language in languages)
         sources: Counter[str] = Counter()
         targets: Counter[str] = Counter()
         together: Counter[tuple[str, str]] = Counter()
         for source, target in pairs:
-            said, written = _words(source), _words(target)
+            said, written = single_words(source), single_words(target)
             sources.update(said.keys())
             targets.update(written.keys())
             together.update(product(said, written))
@@ -52,7 +54,7 @@ class Lexicon:
 
     def links(self, source: str, target: str) -> list[Link]:
         """In the source's order. The surest are taken first, and a word that is copied is sure."""
-        said, written = _words(source), _words(target)
+        said, written = single_words(source), single_words(target)
         scores = [
             (1.0 if a == b else self._dice[a, b], a, b)
             for a, b in product(said, written)
@@ -64,8 +66,18 @@ class Lexicon:
                 links.append(Link(said[a], written[b], a in self._common))
         return sorted(links)
 
+    def terms(self, source: str, target: str) -> list[Link]:
+        """The links of names and nouns, as far as capitals tell. Where they cannot, of any rarer words."""
+        links = [link for link in self.links(source, target) if not link.is_common]
 
-def _words(text: str) -> dict[str, tuple[int, int]]:
+        def is_capitalised(link: Link) -> bool:
+            sides = zip((source, target), link.places, strict=True)
+            return any(start and text[start].isupper() for text, (start, _) in sides)
+
+        return [*filter(is_capitalised, links)] or links * (not self._shows_nouns)
+
+
+def single_words(text: str) -> dict[str, tuple[int, int]]:
     """The words that occur once, and their places."""
     found = [(match[match.lastindex].lower(), match.span(match.lastindex)) for match in _WORD.finditer(text)]
     counts = Counter(word for word, _ in found)

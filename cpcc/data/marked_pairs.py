@@ -1,5 +1,6 @@
 """A turn and its reference, with the spans that both have marked on both sides."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -27,6 +28,14 @@ class MarkedPair(NamedTuple):
         unused = list(zip(self.source.spans, source.slots, strict=True))
         slots = (unused.pop([s for s, _ in unused].index(span))[1] for span in self.target.spans)
         return source.text, Slotted(self.target, tuple(slots)).text
+
+    def replaced(self, places: Sequence[tuple[int, int]], pieces: Sequence[list[Marked]]) -> "MarkedPair":
+        """With each side's pieces at its place."""
+        sides = []
+        for side, place, own in zip(self, places, pieces, strict=True):
+            before, _, after = side.cut(place)
+            sides.append(Marked.joined([before, *own, after]))
+        return MarkedPair(*sides)
 
 
 @lru_cache(maxsize=2**16)

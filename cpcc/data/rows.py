@@ -1,7 +1,9 @@
 """Training data as numbered packed rows, from a prepared corpus or from dialogues."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import ClassVar, Protocol
 
@@ -10,10 +12,16 @@ import numpy as np
 from cpcc.data.augmentation import Augmenter
 from cpcc.data.contexts import Arrays, Examples, Message, collate, with_reference_history
 from cpcc.data.corpus import Corpus
-from cpcc.data.dialogues import Dialogue, languages_in
+from cpcc.data.cues import Cues, Pair
+from cpcc.data.dialogues import Dialogue, Turn, languages_in
+from cpcc.data.lessons.teacher import Teacher
+from cpcc.data.lexicon import Lexicon
 from cpcc.data.marked_pairs import marked_pair
 from cpcc.data.packing import examples_per_row, pack
 from cpcc.errors import CpccError
+
+SAMPLED_PAIRS = 20_000
+"""For each direction, the most that words are aligned on, and that made-up cues come from."""
 
 
 class Rows(Protocol):
@@ -59,33 +67,55 @@ class DialogueRows:
 
     chunk_rows: ClassVar[int] = 512
 
-    def __init__(self, dialogues: Sequence[Dialogue], examples: Examples, mirror: bool, seed: int) -> None:
-        spec = examples.spec
-        self._examples, self._seed = examples, seed
+    def __init__(
+        self,
+        dialogues: Sequence[Dialogue],
+        examples: Examples,
+        mirror: bool,
+        seed: int,
+        lesson_turns: Sequence[Turn] | None = None,
+    ) -> None:
+        """With `lesson_turns`, even none, the rows teach cues, and `spec` says which."""
+        messages = [
+            m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()
+        ]
+        messages += [_mirrored(message) for message in messages] if mirror else []
+        messages = [message for message in messages if message.turn.direction in examples.spec.directions]
+        own = [message.turn for message in messages]
+        messages += _placed(lesson_turns or (), messages, Random(seed))
+        self._augmenter = self.teacher = None
+        if not examples.plain:
+            pairs = _sampled_pairs([message.turn for message in messages])
+            lexicons = {direction: Lexicon(pairs[direction], languages_in(direction)) for direction in pairs}
+            self._augmenter = Augmenter(lexicons)
+            if lesson_turns is not None:
+                self.teacher = Teacher(pairs, lexicons, own)
+                examples = replace(
+                    examples, spec=examples.spec.model_copy(update={"cues": self.teacher.known})
+                )
+        self.spec, self._examples, self._seed = examples.spec, examples, seed
+        self._pack(messages)
+
+    def _pack(self, messages: list[Message]) -> None:
+        spec, examples = self.spec, self._examples
         # A row has room for the prompts of half as many examples as it can hold, which is about its mean.
         prompt = max(map(len, spec.variant.prompts.values()), default=0)
         prompts = prompt * examples_per_row(spec.row_tokens) // 2
         self._widths = {"target": spec.row_tokens, "source": spec.row_tokens + prompts}
         self._widths |= dict.fromkeys(examples.contexts, spec.context_tokens)
         capacity = list(self._widths.values())
-
-        messages = [
-            m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()
-        ]
-        messages += [_mirrored(message) for message in messages] if mirror else []
-        messages = [message for message in messages if message.turn.direction in spec.directions]
-        lengths = np.array(
-            [[len(e[name]) for name in self._widths] for e in map(examples.to_learn, messages)]
-        )
+        built = (examples.to_learn(message, cues=Cues()) for message in messages)
+        lengths = np.array([[len(example[name]) for name in self._widths] for example in built])
         fitting = np.flatnonzero((lengths.reshape(-1, len(capacity)) <= capacity).all(1))
         if not len(fitting):
             raise CpccError(
                 f"no {' or '.join(spec.directions)} turn has a reference and fits {spec.row_tokens} tokens"
             )
         self.counts = {"examples": len(fitting), "longer_than_a_row": len(messages) - len(fitting)}
-        self._rows = [[messages[fitting[i]] for i in row] for row in pack(lengths[fitting], capacity, seed)]
+        packed = pack(lengths[fitting], capacity, self._seed)
+        self._rows = [[messages[fitting[i]] for i in row] for row in packed]
+        self._widths["source"] += spec.cue_tokens
         self._widths |= dict.fromkeys(("language", "role"), examples_per_row(spec.row_tokens))
-        self._augmenter = None if examples.plain else Augmenter(m.turn for row in self._rows for m in row)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -95,20 +125,48 @@ class DialogueRows:
         return collate(rows, self._widths)
 
     def _row(self, messages: list[Message], place: int) -> list[Arrays]:
-        """If its varied examples overfill the row, random ones sit this epoch out."""
-        row = []
-        if self._augmenter:
-            random = Random(f"{self._seed} {place}")
-            for message in random.sample(messages, len(messages)):
-                pair = self._augmenter.vary(
-                    message.turn, marked_pair(message.turn, self._examples.vocabulary), random
-                )
-                row.append(self._examples.to_learn(message, pair.slotted(random)))
-                if any(
-                    sum(len(each[side]) for each in row) > self._widths[side] for side in ("source", "target")
-                ):
-                    row.pop()
-        return row or [self._examples.to_learn(message) for message in messages]
+        """If its varied examples overfill the row, random ones lose their cues or sit this epoch out."""
+        row: list[Arrays] = []
+        random = Random(f"{self._seed} {place}")
+        for message in random.sample(messages, len(messages)) if self._augmenter else ():
+            row += islice((each for each in self._varied(message, random) if self._fits([*row, each])), 1)
+        return row or [self._examples.to_learn(message, cues=Cues()) for message in messages]
+
+    def _varied(self, message: Message, random: Random) -> Iterator[Arrays]:
+        """The example with a lesson, and then one that takes less room."""
+        assert self._augmenter
+        pair = marked_pair(message.turn, self._examples.vocabulary)
+        versions = [(pair, Cues())]
+        if self.teacher:
+            taught, cues = self.teacher.teach(message, pair, random)
+            versions = [(taught, cues)] * self._examples.has_room(cues, message.turn) + [
+                (pair, Cues(cues.form))
+            ]
+        for pair, cues in versions:
+            varied = self._augmenter.vary(message.turn, pair, random)
+            yield self._examples.to_learn(message, varied.slotted(random), cues)
+
+    def _fits(self, row: list[Arrays]) -> bool:
+        return all(
+            sum(len(each[side]) for each in row) <= self._widths[side] for side in ("source", "target")
+        )
+
+
+def _sampled_pairs(turns: list[Turn]) -> dict[str, list[Pair]]:
+    """By direction, up to `SAMPLED_PAIRS` different ones."""
+    pairs: dict[str, dict[Pair, None]] = defaultdict(dict)
+    for turn in Random(0).sample(turns, len(turns)):
+        pairs[turn.direction][Pair(turn.source, turn.reference or "")] = None
+    return {direction: list(islice(pairs[direction], SAMPLED_PAIRS)) for direction in sorted(pairs)}
+
+
+def _placed(turns: Sequence[Turn], messages: Sequence[Message], random: Random) -> list[Message]:
+    """Each turn with the speaker and history of some message, so that a model cannot tell them apart."""
+    hosts: dict[str, list[Message]] = defaultdict(list)
+    for message in messages:
+        hosts[message.turn.direction].append(message)
+    chosen = ((turn, random.choice(hosts[turn.direction])) for turn in turns if hosts[turn.direction])
+    return [Message(replace(turn, speaker=host.turn.speaker), host.history) for turn, host in chosen]
 
 
 def _mirrored(message: Message) -> Message:

@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from cpcc.data.cleaning import in_wrong_script, normalize
+from cpcc.data.grammar import grammar_of
 from cpcc.data.spans import (
     BLOCK,
     CLOSING,
@@ -62,8 +63,8 @@ def _unwritable(text: str, language: str, vocabulary: Vocabulary) -> Iterator[Fo
         word = match[0]
         if vocabulary.can_write(word):
             continue
-        # German capitalises every noun, and all languages their first word.
-        may_be_common = (language == "de" or not match.start()) and vocabulary.can_write(word.lower())
+        needs_capital = grammar_of(language).capitalises_nouns or not match.start()
+        may_be_common = needs_capital and vocabulary.can_write(word.lower())
         if not word[0].isalpha():
             yield match.start(), match.end(), SYMBOL
         elif in_wrong_script(word, language) or (word[0].isupper() and not may_be_common):

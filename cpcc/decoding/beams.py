@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cpcc.config import SearchConfig
-from cpcc.data.vocabulary import END, PAD
+from cpcc.data.vocabulary import END, PAD, SEP
 from cpcc.decoding.constraints import SlotConstraints
 from cpcc.decoding.decoder import Decoder
 from cpcc.model.streams import Batch
@@ -61,7 +61,8 @@ class Beams:
         self._penalties = ((5 + torch.arange(self.max_steps + 1, device=device)) / 6) ** config.length_penalty
 
         self.alive = torch.ones(rows, dtype=torch.bool, device=device)
-        self._limits = LENGTH_RATIO * (batch["source"] != PAD).sum(1, keepdim=True) + LENGTH_MARGIN
+        is_sentence = (batch["source"] != PAD) & ((batch["source"] == SEP).cumsum(1) == 0)
+        self._limits = LENGTH_RATIO * is_sentence.sum(1, keepdim=True) + LENGTH_MARGIN
         self._lengths = torch.zeros_like(self._limits)
         self._latest = batch["language"].long().repeat(1, config.beam_size)
         self.scores = torch.full((rows, config.beam_size), -math.inf, device=device)

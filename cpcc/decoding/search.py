@@ -89,6 +89,7 @@ class BeamSearch:
         padded = self._padded(batch)
         shape = (*padded["source"].shape, "slots" in batch)
         with _GRAPHS_IN_USE:
+            start = self._start_whole(padded)  # Before a recording draws any random numbers.
             if shape not in self._graphs and (
                 fault := fallback.fault_of(lambda: self._record(shape, padded))
             ):
@@ -97,7 +98,7 @@ class BeamSearch:
                 self._graphs.clear()
                 return self.shrinking(batch)
             beams, advance = self._graphs.pop(shape)
-            beams.take_over(self._start_whole(padded))
+            beams.take_over(start)
             while sum(t.nbytes for kept, _ in self._graphs.values() for t in kept.tensors()) > GRAPH_BYTES:
                 del self._graphs[next(iter(self._graphs))]
             self._graphs[shape] = beams, advance

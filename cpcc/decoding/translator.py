@@ -1,26 +1,29 @@
 """Text in, text out. What a search writes is delivered as it is, with the spans in its slots."""
 
+import copy
 import logging
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import Self
 
 import numpy as np
 import torch
 
 from cpcc.config import SearchConfig
 from cpcc.data.contexts import Arrays, Examples, Message, collate
-from cpcc.data.dialogues import Dialogue, Turn, in_file_order
-from cpcc.data.numbers import disagreements
+from cpcc.data.dialogues import Dialogue, Turn, in_file_order, languages_in
+from cpcc.data.grammar import Form, grammar_of
 from cpcc.data.slots import Slotted
-from cpcc.data.spans import MARK
+from cpcc.data.steering import Steering
 from cpcc.data.vocabulary import Vocabulary
+from cpcc.decoding import jobs
 from cpcc.decoding.conversation import Conversation
 from cpcc.decoding.layout import Part, parts_of, plain_parts
 from cpcc.decoding.search import BeamSearch
+from cpcc.decoding.sentences import Candidate, Job, Request, Sentences, best
+from cpcc.errors import CpccError
 from cpcc.hardware import best_device
 from cpcc.model.folder import load_model
 from cpcc.model.streams import to_batch
@@ -29,35 +32,15 @@ from cpcc.spec import check_directions
 
 log = logging.getLogger(__name__)
 
-NUMBER_PENALTY = 1.5
-"""Taken from the score of a sentence whose numbers disagree, so that a close rival which keeps them wins."""
 HISTORY_SENTENCES = 3
 """The earlier sentences of its own message that a sentence sees, as one more turn of the history."""
-
-
-class Candidate(NamedTuple):
-    translation: str
-    score: float
-    """The search's score less any `NUMBER_PENALTY`, summed over the message's sentences."""
-
-
-class Request(NamedTuple):
-    """One sentence of a message, to be searched."""
-
-    message: Message
-    sentence: Slotted
-
-
-T = TypeVar("T")
-Job = Generator[list[Request], list[list[Candidate]], T]
-"""Yields the sentences that it can have searched now, is sent their candidates, and returns its result."""
 
 
 class Translator:
     """One model for both directions, or one for each (Appendix B)."""
 
     def __init__(self, models: Sequence[tuple[Transformer, Vocabulary]], search: SearchConfig) -> None:
-        self.search = search
+        self.search, self.steering = search, Steering()
         self.examples = {
             model: Examples(model.spec, vocabulary, model.contexts, search.plain)
             for model, vocabulary in models
@@ -75,6 +58,35 @@ class Translator:
         log.info("Searching %s", " and ".join(dict.fromkeys(map(str, translator.searches.values()))))
         return translator
 
+    def steered(
+        self,
+        glossary: str | Path | None = None,
+        formality: Form | None = None,
+        memory: str | Path | None = None,
+    ) -> Self:
+        """The same models, following a `glossary` file, a form of address and a translation `memory` file."""
+        steered = copy.copy(self)
+        steered.steering = Steering.read(self.models, glossary, formality, memory)
+        if self.search.plain and glossary:
+            raise CpccError("a glossary needs slots, which search.plain turns off")
+        if formality:
+            self._check_formality()
+        if memory and not all(model.spec.cues for model in self.models.values()):
+            log.warning("Warning: the model was not taught cues, so only the memory's exact matches count.")
+        return steered
+
+    def _check_formality(self) -> None:
+        targets = {languages_in(direction)[1]: model.spec.cues for direction, model in self.models.items()}
+        with_forms = {language: cues for language, cues in targets.items() if grammar_of(language).address}
+        if not with_forms:
+            raise CpccError(f"cpcc knows no forms of address in {' or '.join(targets)}")
+        for language, cues in with_forms.items():
+            if not (cues and language in cues.address):
+                raise CpccError(
+                    f"the model was not taught to choose the form of address in {language}. Fine-tune the "
+                    "cpcc system on data with both forms, such as everyday sentences given with --parallel."
+                )
+
     @property
     def reads_history(self) -> bool:
         return any(model.contexts for model in self.models.values())
@@ -85,12 +97,12 @@ class Translator:
 
     def translate(self, messages: Sequence[Message]) -> list[str]:
         """Each message's translation, given the history that it carries."""
-        return [best.translation for (best,) in self.rank(messages, 1)]
+        return [first.translation for (first,) in self.rank(messages, 1)]
 
     def rank(self, messages: Sequence[Message], count: int) -> list[list[Candidate]]:
         """Up to `count` different translations of each message, best first."""
         check_directions(self.models, [message.turn for message in messages])
-        return self._run([self._message_job(message, count) for message in messages], count)
+        return jobs.run(jobs.together([self._message_job(each, count) for each in messages]), self._search)
 
     def translate_online(self, dialogues: Sequence[Dialogue]) -> list[str]:
         """In file order. The history holds what was typed, and our own translations."""
@@ -99,14 +111,14 @@ class Translator:
 
     def translate_own_turns(self, dialogues: Sequence[Dialogue]) -> dict[Turn, str]:
         """Online, but a turn in a direction that no model serves enters the history with its reference."""
-        return {turn: best.translation for turn, (best,) in self.rank_own_turns(dialogues, 1).items()}
+        return {turn: first.translation for turn, (first,) in self.rank_own_turns(dialogues, 1).items()}
 
     def rank_own_turns(self, dialogues: Sequence[Dialogue], count: int) -> dict[Turn, list[Candidate]]:
         """As `translate_own_turns`, with up to `count` candidates. The best one enters the history."""
         runs = (
             [d.turns for d in dialogues] if self.reads_history else [(t,) for t in in_file_order(dialogues)]
         )
-        results = self._run([self._dialogue_job(turns, count) for turns in runs], count)
+        results = jobs.run(jobs.together([self._dialogue_job(turns, count) for turns in runs]), self._search)
         return dict(
             sorted((item for ranked in results for item in ranked.items()), key=lambda item: item[0].index)
         )
@@ -123,92 +135,56 @@ class Translator:
 
     def _message_job(self, message: Message, count: int) -> Job[list[Candidate]]:
         turn, model = message.turn, self.models[message.turn.direction]
-        read = partial(self.examples[model].read, language=turn.source_language)
+        chooser = Sentences(turn, self.examples[model], self.steering, self.search.beam_size)
+        if self.steering.memories and (
+            found := chooser.remembered(turn.source, chooser.cues(message, turn.source))
+        ):
+            return found
         split = plain_parts if self.search.plain else parts_of
-        parts = list(split(turn.source, (turn.source_language, turn.target_language), read))
+        parts = list(split(turn.source, (turn.source_language, turn.target_language), chooser.read))
         sentences = [part for part in parts if isinstance(part, Slotted)]
         if not model.contexts:
-            return _best_joins(parts, (yield [Request(message, each) for each in sentences]), count)
-        ranked: list[list[Candidate]] = []
-        history = message.history
+            ranked = yield from jobs.together([chooser.job(message, each, count) for each in sentences])
+            return _best_joins(parts, ranked, count)
+        ranked, history = [], message.history
         for number, sentence in enumerate(sentences, 1):
-            ranked += yield [Request(Message(turn, history), sentence)]
+            ranked.append((yield from chooser.job(Message(turn, history), sentence, count)))
             if number < len(sentences):
-                said = (
-                    each.sentence.restored()
-                    for each in sentences[max(0, number - HISTORY_SENTENCES) : number]
-                )
-                written = (best.translation for best, *_ in ranked[-HISTORY_SENTENCES:])
-                history = [
-                    *message.history,
-                    replace(turn, source=" ".join(said), reference=" ".join(written)),
-                ]
+                recent = slice(max(0, number - HISTORY_SENTENCES), number)
+                said = " ".join(each.sentence.restored() for each in sentences[recent])
+                written = " ".join(candidates[0].translation for candidates in ranked[recent])
+                history = [*message.history, replace(turn, source=said, reference=written)]
         return _best_joins(parts, ranked, count)
 
-    def _run(self, jobs: Sequence[Job[T]], count: int) -> list[T]:
-        """Searches together whatever the jobs are waiting for, until all are done."""
-        results: dict[int, T] = {}
-        answers: dict[int, list[list[Candidate]] | None] = dict.fromkeys(range(len(jobs)))
-        while answers:
-            waiting: dict[int, list[Request]] = {}
-            for number, answer in answers.items():
-                try:
-                    waiting[number] = next(jobs[number]) if answer is None else jobs[number].send(answer)
-                except StopIteration as done:
-                    results[number] = done.value
-            found = iter(self._search([request for asked in waiting.values() for request in asked], count))
-            answers = {number: [next(found) for _ in asked] for number, asked in waiting.items()}
-        return [results[number] for number in range(len(jobs))]
-
-    def _search(self, requests: Sequence[Request], count: int) -> list[list[Candidate]]:
+    def _search(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+        """Sentences of like length share a batch."""
         by_model = defaultdict(list)
-        for number in sorted(
-            range(len(requests)), key=lambda number: len(requests[number].sentence.sentence.text)
+        for number, request in sorted(
+            enumerate(requests), key=lambda each: len(each[1].sentence.sentence.text)
         ):
-            by_model[self.models[requests[number].message.turn.direction]].append(number)
+            by_model[self.models[request.message.turn.direction]].append(number)
         found: dict[int, list[Candidate]] = {}
         for model, numbers in by_model.items():
             for start in range(0, len(numbers), self.search.batch_size):
                 chosen = numbers[start : start + self.search.batch_size]
                 found.update(
-                    zip(chosen, self._search_batch(model, [requests[n] for n in chosen], count), strict=True)
+                    zip(chosen, self._search_batch(model, [requests[n] for n in chosen]), strict=True)
                 )
         return [found[number] for number in range(len(requests))]
 
-    def _search_batch(
-        self, model: Transformer, requests: Sequence[Request], count: int
-    ) -> list[list[Candidate]]:
-        examples, has_slots = self.examples[model], any(sentence.slots for _, sentence in requests)
+    def _search_batch(self, model: Transformer, requests: Sequence[Request]) -> list[list[Candidate]]:
+        examples, has_slots = self.examples[model], any(request.sentence.slots for request in requests)
         rows: list[list[Arrays]] = []
-        for message, sentence in requests:
-            wanted = (
-                self.search.beam_size if self._checks_numbers(sentence) else min(count, self.search.beam_size)
-            )
-            example = examples.to_translate(message, sentence.text) | {"count": np.array([wanted])}
+        for message, sentence, cues, wanted in requests:
+            example = examples.to_translate(message, sentence.text, cues) | {"count": np.array([wanted])}
             rows.append([example | sentence.arrays() if has_slots else example])
         batch = to_batch(collate(rows), model.device)
         if self.search.sample_seed is not None:
             torch.manual_seed(self.search.sample_seed + int(batch["source"].sum()))
         return [
-            _best(
-                [
-                    self._candidate(request, examples.vocabulary.decode(tokens), score)
-                    for score, tokens in found
-                ],
-                count,
-            )
-            for request, found in zip(requests, self.searches[model](batch), strict=True)
+            [Candidate(examples.vocabulary.decode(tokens), score) for score, tokens in found]
+            for found in self.searches[model](batch)
         ]
-
-    def _checks_numbers(self, sentence: Slotted) -> bool:
-        return not self.search.plain and any(map(str.isdecimal, sentence.sentence.text))
-
-    def _candidate(self, request: Request, written: str, score: float) -> Candidate:
-        turn, sentence = request.message.turn, request.sentence
-        if self._checks_numbers(sentence):
-            differing = disagreements(sentence.text, turn.source_language, written, turn.target_language)
-            score -= NUMBER_PENALTY * bool(differing)
-        return Candidate(sentence.filled(" ".join(MARK.sub("", written).split())), score)
 
 
 def _best_joins(parts: Sequence[Part], ranked: Sequence[list[Candidate]], count: int) -> list[Candidate]:
@@ -216,13 +192,5 @@ def _best_joins(parts: Sequence[Part], ranked: Sequence[list[Candidate]], count:
     joins, sentences = [Candidate("", 0.0)], iter(ranked)
     for part in parts:
         choices = [Candidate(part, 0.0)] if isinstance(part, str) else next(sentences)
-        joins = _best([Candidate(a + b, total + score) for a, total in joins for b, score in choices], count)
+        joins = best([Candidate(a + b, total + score) for a, total in joins for b, score in choices], count)
     return joins
-
-
-def _best(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
-    """Different tokens may spell the same text, which then counts once."""
-    scores: dict[str, float] = {}
-    for text, score in sorted(candidates, key=lambda candidate: -candidate.score):
-        scores.setdefault(text, score)
-    return [Candidate(*item) for item in scores.items()][:count]

@@ -22,7 +22,7 @@ def measure(
     As in training, a message or reference that is longer than a row counts for nothing.
     """
     built = [examples.to_learn(message) for message in messages]
-    lengths = [max(len(example["source"]), len(example["target"])) for example in built]
+    lengths = [max(len(each["source"]) - model.spec.cue_tokens, len(each["target"])) for each in built]
     order = [i for i in np.argsort(lengths) if lengths[i] <= model.spec.row_tokens]
     names = ["tokens", "loss", *(f"kl_{name}" for name in model.latent_names)]
     sums = np.zeros((len(names), len(messages)))

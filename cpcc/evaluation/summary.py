@@ -1,15 +1,21 @@
 """Everything that is measured of one system's translations without its model."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from cpcc.data.cleaning import normalize
 from cpcc.data.dialogues import Dialogue, in_file_order
+from cpcc.data.glossary import Glossary
 from cpcc.data.numbers import numbers, unmatched
 from cpcc.data.spans import mark_spans
 from cpcc.evaluation.scores import METRICS, score
 from cpcc.evaluation.terms import term_repeats
+
+Check = Callable[[Sequence[Dialogue], Sequence[str]], dict[str, list[bool]]]
+"""Given the translations: by direction, whether each of its cases is met."""
 
 
 def summarise(
@@ -17,14 +23,18 @@ def summarise(
     translations: Sequence[str],
     seen: Collection[int] | None = None,
     names: Sequence[str] = METRICS,
+    glossaries: Mapping[str, Glossary] | None = None,
 ) -> dict[str, dict[str, Any]]:
-    """What `score` returns, with `spans`, `terms` and, given the `seen_turns`, `unseen`."""
+    """What `score` returns, with `spans` and `terms`. `seen` adds `unseen`, and a glossary its own."""
     turns = in_file_order(dialogues)
     scores = score(turns, translations, names)
     scored = [Dialogue(d.id, tuple(turn for turn in d.turns if turn.reference)) for d in dialogues]
     lines = [line for turn, line in zip(turns, translations, strict=True) if turn.reference]
     references = [turn.reference for turn in turns if turn.reference]
-    for name, check in (("spans", _spans_kept), ("terms", term_repeats)):
+    checks: dict[str, Check] = {"spans": _spans_kept, "terms": term_repeats}
+    if glossaries:
+        checks["glossary"] = partial(_terms_obeyed, glossaries)
+    for name, check in checks.items():
         ours, theirs = check(scored, lines), check(scored, references)
         for direction, found in scores.items():
             found[name] = {
@@ -61,6 +71,19 @@ def _spans_kept(dialogues: Sequence[Dialogue], translations: Sequence[str]) -> d
             n >= len(lost) for n in range(len(numbers(source.text, turn.source_language)))
         ]
     return kept
+
+
+def _terms_obeyed(
+    glossaries: Mapping[str, Glossary], dialogues: Sequence[Dialogue], translations: Sequence[str]
+) -> dict[str, list[bool]]:
+    obeyed: dict[str, list[bool]] = defaultdict(list)
+    for turn, line in zip(in_file_order(dialogues), translations, strict=True):
+        glossary, source = (
+            glossaries[turn.direction],
+            normalize(mark_spans(turn.source).text, turn.source_language),
+        )
+        obeyed[turn.direction] += [glossary.is_obeyed(term.entry, line) for term in glossary.find(source)]
+    return obeyed
 
 
 def _share(outcomes: Sequence[bool]) -> float | None:

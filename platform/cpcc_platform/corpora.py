@@ -49,6 +49,7 @@ PARALLEL_TEXT = {
         "united-nations": "OPUS-unpc-v1.0-eng-zho",
         "wikimatrix": "Facebook-wikimatrix-1-eng-zho",
     },
+    "tatoeba-en-de": {"tatoeba": "OPUS-tatoeba-v20190709-deu-eng"},
     "newstest2019": {
         "newstest2019.en-de": "Statmt-newstest_ende-2019-eng-deu",
         "newstest2019.de-en": "Statmt-newstest_deen-2019-deu-eng",
@@ -56,7 +57,7 @@ PARALLEL_TEXT = {
         "newstest2019.zh-en": "Statmt-newstest_zhen-2019-zho-eng",
     },
 }
-"""The corpora of Appendix A, apart from CCMT: for each name, file stems and their ids in mtdata's index."""
+"""Appendix A's corpora but CCMT, and Tatoeba: for each name, file stems and their ids in mtdata's index."""
 
 ARCHIVE_CHECKSUMS = {
     "https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz": (

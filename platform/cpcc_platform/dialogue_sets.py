@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -11,8 +12,11 @@ from cpcc.data.dialogue_store import stored_bytes
 from cpcc.data.dialogues import Dialogue, in_file_order, to_translate
 from cpcc.data.fields import Columns
 from cpcc.data.languages import short_pair
+from cpcc.data.lessons.selection import select
+from cpcc.data.parallel import ParallelText, find_parallel
 from cpcc.data.readers import languages_of, read_dialogues, read_together
 from cpcc.errors import CpccError
+from cpcc_platform.preparation import local_text
 from cpcc_platform.storage import Location, digest
 
 log = logging.getLogger(__name__)
@@ -85,6 +89,25 @@ def store_splits(data: DataConfig, root: Location) -> Splits:
     return Splits(
         languages, store(train, root), store(dev, root), store(test, root) if test else None, scorable
     )
+
+
+def store_lessons(
+    data: DataConfig, splits: Splits, directions: Sequence[str], root: Location
+) -> Location | None:
+    """The sentences of any parallel text that teach forms of address and pronouns."""
+    if not data.parallel:
+        return None
+    text = find_parallel(local_text(data).parallel, data.languages or splits.languages, data.columns, "train")
+    lessons = _selected(text, text.fingerprint, tuple(directions), splits.train)
+    return store(lessons, root) if lessons else None
+
+
+@lru_cache(maxsize=4)
+def _selected(
+    text: ParallelText, fingerprint: str, directions: tuple[str, ...], train: Location
+) -> list[Dialogue]:
+    """A sweep plans each of its trials, and this takes seconds."""
+    return select(text, directions, len(in_file_order(read(train))))
 
 
 def _joined(files: Sequence[Sequence[Dialogue]]) -> list[Dialogue]:

@@ -58,6 +58,12 @@ def add_columns(parser: "argparse._ActionsContainer") -> None:
     )
 
 
+def add_glossary(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--glossary", metavar="FILE", help="a table of terms, with a column for each language"
+    )
+
+
 def add_root(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--root", help="the folder or URI of the results (default: CPCC_ROOT, or ~/cpcc-runs)"

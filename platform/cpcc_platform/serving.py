@@ -22,7 +22,17 @@ from cpcc.spec import load_spec
 # Never cpcc itself: on a package index, that name is not ours.
 REQUIREMENTS = (
     *("babel", "chardet", "langcodes", "linkify-it-py", "mlflow", "numpy", "pandas", "py3langid", "pydantic"),
-    *("regex", "safetensors", "sentencepiece", "sentencex", "tlds", "torch", "unicode-rbnf"),
+    *(
+        "pyyaml",
+        "rapidfuzz",
+        "regex",
+        "safetensors",
+        "sentencepiece",
+        "sentencex",
+        "tlds",
+        "torch",
+        "unicode-rbnf",
+    ),
 )
 OPTIONAL_COLUMNS = ("dialogue", "speaker", "source_language", "target_language", "translation")
 

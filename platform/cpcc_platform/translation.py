@@ -11,7 +11,9 @@ import torch
 from cpcc import hardware
 from cpcc.config import SearchConfig
 from cpcc.data.dialogues import Dialogue
-from cpcc.decoding.translator import Candidate, Translator
+from cpcc.data.steering import Steering
+from cpcc.decoding.sentences import Candidate
+from cpcc.decoding.translator import Translator
 from cpcc_platform.resources import Share
 from cpcc_platform.storage import Location
 
@@ -22,7 +24,12 @@ BATCHES_PER_TASK = 4
 
 
 def rank_on_ray(
-    models: Sequence[Location], dialogues: Sequence[Dialogue], search: SearchConfig, count: int, share: Share
+    models: Sequence[Location],
+    dialogues: Sequence[Dialogue],
+    search: SearchConfig,
+    steering: Steering,
+    count: int,
+    share: Share,
 ) -> list[list[Candidate]]:
     """The best `count` translations of each turn, online and in file order."""
     size = min(BATCHES_PER_TASK * search.batch_size, -(-len(dialogues) // share.count)) or 1
@@ -31,7 +38,7 @@ def rank_on_ray(
         return []
     dataset = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
         _Worker,
-        fn_constructor_args=(models, search, count, share),
+        fn_constructor_args=(models, search, steering, count, share),
         # With more in flight, the first worker to start would take the others' tasks.
         compute=ray.data.ActorPoolStrategy(
             size=min(share.count, len(tasks)), max_tasks_in_flight_per_actor=1
@@ -48,12 +55,14 @@ def rank_on_ray(
 
 
 class _Worker:
-    def __init__(self, models: Sequence[Location], search: SearchConfig, count: int, share: Share) -> None:
+    def __init__(
+        self, models: Sequence[Location], search: SearchConfig, steering: Steering, count: int, share: Share
+    ) -> None:
         torch.set_num_threads(share.threads())
         if share.gpus:
             hardware.require_gpu()
         self.translator = Translator.load([model.fetch() for model in models], search)
-        self.count = count
+        self.translator.steering, self.count = steering, count
 
     def __call__(self, task: dict[str, Any]) -> dict[str, bytes]:
         ranked = self.translator.rank_own_turns(pickle.loads(task["pickle"]), self.count)

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ import torch
 from cpcc.data.cleaning import normalize
 from cpcc.data.contexts import Arrays, Examples
 from cpcc.data.corpus import Corpus
-from cpcc.data.dialogues import Dialogue, in_file_order, single_turns
+from cpcc.data.dialogues import Dialogue, Turn, in_file_order, single_turns
 from cpcc.data.feed import Feed
 from cpcc.data.rows import DialogueRows, Rows
 from cpcc.data.vocabulary import Vocabulary
@@ -151,7 +151,15 @@ def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Tr
     )
     contexts = system_class(training.spec).contexts_for(training.spec)
     examples = Examples(training.spec, vocabulary, contexts, plain=not augment)
-    rows = DialogueRows(dialogues, examples, plan.mirrors, plan.settings.seed)
+    rows = DialogueRows(dialogues, examples, plan.mirrors, plan.settings.seed, _lesson_turns(plan))
     if workers.rank() == 0:
+        for gap in rows.teacher.gaps() if rows.teacher else ():
+            log.warning("Warning: the data cannot teach %s", gap)
         report(0, {f"data/{name}": value for name, value in rows.counts.items()})
-    return training, lambda: rows
+    return replace(training, spec=rows.spec), lambda: rows
+
+
+def _lesson_turns(plan: Plan) -> list[Turn] | None:
+    if not (plan.stage == "finetune" and plan.config.teaches_cues):
+        return None
+    return in_file_order(dialogue_sets.read(plan.lessons)) if plan.lessons else []

@@ -39,13 +39,15 @@ def test_only_the_numbers_that_agree_are_swapped_and_each_language_keeps_its_sep
 def test_the_lexicon_links_words_across_word_order_and_scripts():
     things = {"lamp": "台灯", "table": "桌子", "chair": "椅子"}
     deeds = {"buy": "购买", "sell": "出售", "fix": "修理"}
-    lexicon = Lexicon((f"{d} {t}", f"{things[t]}，{deeds[d]}") for t in things for d in deeds)
+    lexicon = Lexicon([(f"{d} {t}", f"{things[t]}，{deeds[d]}") for t in things for d in deeds], ("en", "zh"))
     links = lexicon.links("fix lamp", "台灯，修理")
     assert [link.places for link in links] == [[(0, 3), (3, 5)], [(4, 8), (0, 2)]]
 
 
 def test_both_sides_of_a_varied_turn_have_the_same_slots_and_every_slot_is_taught():
-    augmenter, random, taught, changed = Augmenter(TURNS), Random(0), set(), 0
+    pairs = {d: [(t.source, t.reference) for t in TURNS if t.direction == d] for d in ("en-de", "de-en")}
+    lexicons = {direction: Lexicon(own, direction.split("-")) for direction, own in pairs.items()}
+    augmenter, random, taught, changed = Augmenter(lexicons), Random(0), set(), 0
     for turn in TURNS * 3:
         pair = marked_pair(turn, toys.vocabulary())
         source, target = augmenter.vary(turn, pair, random).slotted(random)

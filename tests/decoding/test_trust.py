@@ -2,48 +2,24 @@
 
 import re
 from functools import partial
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import toys
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import Scripted
 
 import cpcc
 from cpcc.config import SearchConfig
 from cpcc.data.contexts import Message
 from cpcc.data.dialogues import Turn, in_file_order, languages_in, single_turns
 from cpcc.data.readers import read_dialogues
-from cpcc.data.vocabulary import END, SLOTS, Vocabulary
-from cpcc.decoding.beams import Hypothesis
+from cpcc.data.vocabulary import SLOTS, Vocabulary
 from cpcc.decoding.checks import warnings_for
 from cpcc.decoding.layout import parts_of
-from cpcc.decoding.translator import NUMBER_PENALTY, Translator
-
-RELEASED = Path(__file__).parents[1] / "stored" / "checkpoint-1" / "model"
-
-
-class Scripted(Translator):
-    """Its search returns the scores and texts that `write` makes of what the model would read."""
-
-    def __init__(self, write, direction="en-de", system="transformer", vocabulary=None, **search):
-        vocabulary = vocabulary or toys.vocabulary()
-        model = toys.random_model(system, directions=(direction,), knows_slots=True, row_tokens=400)
-        super().__init__([(model, vocabulary)], SearchConfig(**search))
-        self.direction, self.batches = direction, []
-
-        def search(batch):
-            self.batches.append(batch)
-            texts = [vocabulary.decode(row[: row.index(END)]) for row in batch["source"].tolist()]
-            return [
-                [Hypothesis(s, vocabulary.encode_with_slots(t, "")) for s, t in write(text)] for text in texts
-            ]
-
-        self.searches[model] = search
-
-    def __call__(self, text):
-        return self.translate([Message(Turn("", *self.direction.split("-"), text), ())])[0]
+from cpcc.decoding.sentences import NUMBER_PENALTY
+from cpcc.decoding.translator import Translator
 
 
 @pytest.fixture(scope="module")
@@ -196,7 +172,7 @@ def test_any_model_delivers_every_span_once_inside_its_own_tags(model, text, tra
 def translators():
     random = toys.random_model("transformer", knows_slots=True)
     return {
-        "released": cpcc.load(RELEASED),
+        "released": cpcc.load(toys.RELEASED_MODEL),
         "random": Translator([(random, toys.vocabulary())], SearchConfig(beam_size=2)),
     }
 

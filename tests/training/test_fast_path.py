@@ -9,6 +9,7 @@ import toys
 
 from cpcc import hardware
 from cpcc.errors import CpccError
+from cpcc.graphs import Recorder
 from cpcc.training import checkpoint, fast_path, loop, sizing, workers
 from cpcc.training.fast_path import FastPath
 
@@ -141,3 +142,18 @@ def test_training_goes_on_after_a_capture_has_failed(tmp_path, monkeypatch, capl
     )
     host = toys.run(tmp_path, device=hardware.best_device())
     assert "without CUDA graphs" in caplog.text and len(host.curve("train/loss")) == 6
+
+
+@pytest.mark.gpu
+def test_an_earlier_graph_still_follows_the_seed_after_a_capture_has_failed():
+    recorder, drawn = Recorder(), torch.zeros(8, device="cuda")
+    recorder.warm_up(drawn.uniform_)
+    replay = recorder.record(drawn.uniform_)
+    with pytest.raises(RuntimeError):
+        recorder.record(torch.cuda.synchronize)
+    draws = []
+    for seed in (1, 2, 1):
+        torch.manual_seed(seed)
+        replay()
+        draws.append(drawn.tolist())
+    assert draws[0] == draws[2] != draws[1]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cpcc.errors import CpccError
 from cpcc_platform.commands import Commands, add_command
-from cpcc_platform.commands.translate import add_models, find_models
+from cpcc_platform.commands.translate import add_models, find_models, load_steered
 
 if TYPE_CHECKING:
     from cpcc.decoding.checks import Translation
@@ -24,11 +24,10 @@ def chat(args: argparse.Namespace) -> None:
     """Translate a conversation as it is typed, with a line such as `Ann (en): Hello` for each message."""
     from cpcc.config import Config
     from cpcc.decoding.checks import DOUBTS
-    from cpcc.decoding.translator import Translator
     from cpcc_platform import settings
 
     search = settings.build(Config, settings.parse_assignments(args.set)).search
-    translator = Translator.load([model.fetch() for model in find_models(args)], search)
+    translator = load_steered(args, [model.fetch() for model in find_models(args)], search)
     conversation = translator.conversation()
     if sys.stdin.isatty():
         print(f"Translating {' and '.join(translator.models)}. Ctrl-D ends.\n{USAGE}", file=sys.stderr)

@@ -19,14 +19,16 @@ def register(commands: Commands) -> None:
         metavar="FILE",
         help="also score without the utterances of these dialogues",
     )
+    options.add_glossary(parser)
     options.add_columns(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
 def score(args: argparse.Namespace) -> None:
-    """Score any system's translations: BLEU, chrF, TER, spans kept and term consistency."""
+    """Score any system's translations: BLEU, chrF, TER, spans kept, term consistency and a glossary."""
     from cpcc.data.dialogues import in_file_order
     from cpcc.data.readers import read_dialogues
+    from cpcc.data.steering import Steering
     from cpcc.evaluation.scores import read_hypotheses
     from cpcc.evaluation.summary import seen_turns, summarise
     from dashboards.tables import score_table
@@ -35,5 +37,7 @@ def score(args: argparse.Namespace) -> None:
     translations = read_hypotheses(args.hypotheses, in_file_order(dialogues))
     trained_on = [dialogue for path in args.train or () for dialogue in read_dialogues(path, args.columns)]
     seen = seen_turns(dialogues, trained_on) if args.train else None
-    found = summarise(dialogues, translations, seen)
+    directions = {turn.direction for turn in in_file_order(dialogues) if turn.reference}
+    glossaries = Steering.read(directions, args.glossary).glossaries
+    found = summarise(dialogues, translations, seen, glossaries=glossaries)
     print(json.dumps(found, indent=2) if args.json else score_table(found))

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from cpcc.config import SearchConfig
     from cpcc.data.dialogues import Dialogue
     from cpcc.decoding.checks import Doubt
-    from cpcc.decoding.translator import Candidate
+    from cpcc.decoding.sentences import Candidate
+    from cpcc.decoding.translator import Translator
     from cpcc_platform.storage import Location
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,13 @@ def register(commands: Commands) -> None:
 def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model folder, a run, or models:/NAME@ALIAS")
     parser.add_argument("--inverse", metavar="MODEL", help="the partner of a one-direction model")
+    options.add_glossary(parser)
+    parser.add_argument(
+        "--formality", choices=["formal", "informal"], help="the form of address (default: as in the history)"
+    )
+    parser.add_argument(
+        "--memory", metavar="FILE", help="earlier or corrected translations, as dialogues or parallel text"
+    )
     options.add_root(parser)
     options.add_set(parser)
 
@@ -65,6 +73,14 @@ def find_models(args: argparse.Namespace) -> "list[Location]":
     from cpcc_platform.storage import resolve_root
 
     return [find_model(name, resolve_root(args.root)) for name in (args.model, args.inverse) if name]
+
+
+def load_steered(args: argparse.Namespace, folders: list[Path], search: "SearchConfig") -> "Translator":
+    from cpcc.decoding.translator import Translator
+    from cpcc_platform.storage import Location
+
+    glossary, memory = (name and Location(name).fetch() for name in (args.glossary, args.memory))
+    return Translator.load(folders, search).steered(glossary, args.formality, memory)
 
 
 def translate(args: argparse.Namespace) -> None:
@@ -121,8 +137,9 @@ def _output(args: argparse.Namespace) -> "Location":
         output = resolve_root(args.output)
     except CpccError as error:
         raise CpccError(str(error).replace("--root", "--output", 1)) from None
-    if output == Location(args.file) or (output.is_local and _is_input(Path(output.path), args.file)):
-        raise CpccError(f"--output {output} would replace the input. Name another file.")
+    for name in filter(None, (args.file, args.glossary, args.memory)):
+        if output == Location(name) or (output.is_local and _is_input(Path(output.path), name)):
+            raise CpccError(f"--output {output} would replace the input. Name another file.")
     if output.is_local and Path(output.path).exists() and not Path(output.path).is_file():
         raise CpccError(f"--output {output} is not a regular file. Name one.")
     return output
@@ -221,9 +238,7 @@ def _rank(
     served = dict.fromkeys(direction for folder in folders for direction in load_spec(folder).directions)
     check_directions(served, in_file_order(dialogues))
 
-    from cpcc.decoding.translator import Translator
-
-    translator = Translator.load(folders, search)  # Also with Ray, so that no worker meets a damaged model.
+    translator = load_steered(args, folders, search)  # Also with Ray, so that no worker meets a faulty file.
     if not (args.ray or args.workers):
         return list(translator.rank_own_turns(dialogues, count).values())
 
@@ -231,4 +246,6 @@ def _rank(
     from cpcc_platform.resources import Share
 
     with cluster.connect():
-        return translation.rank_on_ray(models, dialogues, search, count, Share.of_cluster(args.workers))
+        return translation.rank_on_ray(
+            models, dialogues, search, translator.steering, count, Share.of_cluster(args.workers)
+        )

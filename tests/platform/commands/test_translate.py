@@ -56,6 +56,35 @@ def test_every_form_of_output_holds_the_same_translations(cpcc):
     assert max(map(len, ranked)) == 2 and all(found[0]["score"] >= found[-1]["score"] for found in ranked)
 
 
+def test_the_commands_take_a_glossary_a_memory_and_a_form_of_address(cpcc, tmp_path, capsys):
+    (tmp_path / "terms.csv").write_text("en,de\nlamp,Xylophon\n")
+    (tmp_path / "memory.tsv").write_text("en\tde\nThank you.\tBesten Dank!\n")
+    flags = "--glossary", tmp_path / "terms.csv", "--memory", tmp_path / "memory.tsv", "--formality", "formal"
+    printed = cpcc("translate", "-", "--direction", "en-de", *flags, stdin="Thank you.\nThe lamp is here.\n")
+    assert printed.startswith("Besten Dank!\n") and "Xylophon" in printed
+    assert "Xylophon" in cpcc("chat", *flags, stdin="en: The lamp is here.\n")
+    with pytest.raises(SystemExit, match="would replace the input"):
+        cpcc("translate", "-", *flags, "--output", tmp_path / "memory.tsv")
+
+    turn = {"dialogue": 1, "source_language": "en", "target_language": "de", "source": "Two lamps"}
+    (tmp_path / "test.json").write_text(json.dumps([turn | {"reference": "Zwei Lampen"}] * 2))
+    (tmp_path / "lines.txt").write_text("Zwei Xylophone\nZwei Leuchten\n")
+    cli.main(["score", *map(str, (tmp_path / "test.json", tmp_path / "lines.txt", *flags[:2])), "--json"])
+    assert json.loads(capsys.readouterr().out)["en-de"]["glossary"] == {
+        "share": 0.5,
+        "reference": 0,
+        "count": 2,
+    }
+
+
+def test_warnings_are_in_the_json_and_are_counted(cpcc, tmp_path, caplog):
+    (tmp_path / "memory.tsv").write_text("en\tde\nIt costs 12 euros.\tDas kostet 21 Euro.\nHello\tHallo\n")
+    flags = "--direction", "en-de", "--memory", tmp_path / "memory.tsv", "--n-best", 1
+    lines = cpcc("translate", "-", *flags, stdin="Hello\nIt costs 12 euros.\n").splitlines()
+    assert [json.loads(line)[0]["warnings"] for line in lines] == [[], ["numbers"]]
+    assert "in 1 of 2 translations, the numbers differ from the message's (turn 2)" in caplog.text
+
+
 def test_a_users_own_log_keeps_a_line_for_each_turn(cpcc, tmp_path):
     log = 'ticket,from,to,body\n1,en,en,"Two\nlines"\n1,deu,eng,Danke.\n'
     columns = (
@@ -84,8 +113,11 @@ def test_the_input_is_not_replaced_under_another_name(trained, cpcc, tmp_path, m
 
 def test_ray_writes_what_one_process_prints(cpcc, ray_session, tmp_path):
     (tmp_path / "in.jsonl").write_text(jsonl(DIALOGUES))
-    cpcc("translate", tmp_path / "in.jsonl", "--workers", 2, "--output", tmp_path / "out.txt")
-    assert (tmp_path / "out.txt").read_text("utf-8") == cpcc("translate", tmp_path / "in.jsonl")
+    (tmp_path / "terms.csv").write_text("en,de\nyou,Xylophon\n")
+    given = tmp_path / "in.jsonl", "--glossary", tmp_path / "terms.csv"
+    cpcc("translate", *given, "--workers", 2, "--output", tmp_path / "out.txt")
+    printed = cpcc("translate", *given)
+    assert (tmp_path / "out.txt").read_text("utf-8") == printed and "Xylophon" in printed
 
 
 @pytest.mark.parametrize(

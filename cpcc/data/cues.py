@@ -1,0 +1,113 @@
+"""Cues: the little of a conversation that a sentence depends on, which a model reads after the sentence.
+
+The encoder is too costly to run over a whole history, and is what a model needs to copy a word or to
+agree with one. A user's glossary, memory and form of address reach the model as cues too.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from cpcc.data.dialogues import Turn
+from cpcc.data.grammar import Form, base_forms, grammar_of
+from cpcc.data.lexicon import single_words
+from cpcc.spec import KnownCues
+
+PRONOUN_TURNS, TERM_TURNS, ADDRESS_TURNS = 3, 6, 100
+"""How far back each kind of cue is looked for."""
+
+_SENTENCE_GAP = regex.compile(r"(?<=\p{L}{2}[.!?]) (?=\p{Lu})|(?<=[。！？])(?=.)|\n")
+
+
+class Pair(NamedTuple):
+    """A text in the message's language, and its translation."""
+
+    source: str
+    target: str
+
+
+class Cues(NamedTuple):
+    form: Form | None = None
+    antecedent: str = ""
+    """In the target language, the noun phrase that a pronoun may point to."""
+    pairs: tuple[Pair, ...] = ()
+    """Terms or sentences whose wording to follow, the most important first."""
+
+
+def history_cues(turn: Turn, history: Sequence[Turn], sentence: str, known: KnownCues) -> Cues:
+    """For one `sentence` of the turn."""
+    has_pronoun = grammar_of(turn.source_language).has_genderless_pronoun(sentence)
+    term = _turn_with_term(turn, history[-TERM_TURNS:], sentence, known)
+    return Cues(
+        _form(turn, history[-ADDRESS_TURNS:]) if turn.target_language in known.address else None,
+        _antecedent(turn, history[-PRONOUN_TURNS:])
+        if has_pronoun and turn.direction in known.pronouns
+        else "",
+        (term,) if term else (),
+    )
+
+
+def _form(turn: Turn, history: Sequence[Turn]) -> Form | None:
+    """The one that the reader uses, or else the one that the speaker has used so far.
+
+    The reader is the last other person to write in the target language. Nobody else's form counts.
+    """
+    speaker, language = turn.speaker.casefold(), turn.target_language
+    typed = [earlier for earlier in reversed(history) if earlier.source_language == language]
+    reader = next((t.speaker.casefold() for t in typed if t.speaker.casefold() != speaker), None)
+    texts = [earlier.source for earlier in typed if earlier.speaker.casefold() == reader]
+    texts += [
+        text_in(earlier, language) for earlier in reversed(history) if earlier.speaker.casefold() == speaker
+    ]
+    return next(filter(None, (_form_of(text, language) for text in texts)), None)
+
+
+def _antecedent(turn: Turn, history: Sequence[Turn]) -> str:
+    """The last noun phrase of the latest turn that has one. One beside a preposition is a last resort."""
+    for text in (text_in(earlier, turn.target_language) for earlier in reversed(history)):
+        if phrases := grammar_of(turn.target_language).noun_phrases(text):
+            chosen = min(reversed(phrases), key=lambda phrase: phrase.is_beside_preposition)
+            return text[slice(*chosen.place)]
+    return ""
+
+
+def _turn_with_term(turn: Turn, history: Sequence[Turn], sentence: str, known: KnownCues) -> Pair | None:
+    """Of the sentences typed in the target language, the one that has most of this one's terms.
+
+    A translation is never taken as the model for a term, so a wrong one does not spread.
+    """
+    language, common = turn.source_language, known.common_words.get(turn.source_language, frozenset())
+    words = [forms for word, forms in _words(sentence, language).items() if word not in common]
+
+    def shared_letters(pair: Pair) -> int:
+        present = {form for forms in _words(pair.source, language).values() for form in forms}
+        return sum(len(forms[0]) for forms in words if present.intersection(forms))
+
+    typed = (earlier for earlier in reversed(history) if earlier.source_language == turn.target_language)
+    best = max(
+        (pair for earlier in typed for pair in _sentence_pairs(earlier)), key=shared_letters, default=None
+    )
+    return best if best and shared_letters(best) else None
+
+
+def _sentence_pairs(turn: Turn) -> list[Pair]:
+    """From its translation to what was typed. A turn stays whole unless both have as many sentences."""
+    sides = turn.reference or "", turn.source
+    translated, typed = map(_SENTENCE_GAP.split, sides)
+    return [*map(Pair, translated, typed)] if len(translated) == len(typed) else [Pair(*sides)]
+
+
+def text_in(turn: Turn, language: str) -> str:
+    return turn.source if turn.source_language == language else turn.reference or ""
+
+
+@lru_cache(maxsize=2**16)
+def _words(text: str, language: str) -> dict[str, tuple[str, ...]]:
+    return {word: base_forms(word, language) for word in single_words(text)}
+
+
+@lru_cache(maxsize=2**16)
+def _form_of(text: str, language: str) -> Form | None:
+    return grammar_of(language).form_of(text)

@@ -1,0 +1,1 @@
+"""Making up examples that only their cues can settle, since real chats seldom force a model to look back."""

@@ -1,0 +1,143 @@
+"""Choosing the translation of one sentence: what the search is asked, and which of its results wins."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from cpcc.data.contexts import Examples, Message
+from cpcc.data.cues import Cues, Pair
+from cpcc.data.dialogues import Turn
+from cpcc.data.glossary import Entry, Glossary
+from cpcc.data.grammar import Form, grammar_of
+from cpcc.data.numbers import disagreements
+from cpcc.data.slots import Slotted
+from cpcc.data.spans import MARK, WORD, Marked
+from cpcc.data.steering import Steering
+
+NUMBER_PENALTY = FORM_PENALTY = 1.5
+"""Taken from the score of a sentence whose numbers disagree, or that has the wrong form of address.
+
+So a close rival without the fault wins.
+"""
+
+
+class Candidate(NamedTuple):
+    translation: str
+    score: float
+    """The search's score less any penalties, summed over the message's sentences."""
+
+
+class Request(NamedTuple):
+    """One sentence of a message, to be searched."""
+
+    message: Message
+    sentence: Slotted
+    cues: Cues
+    wanted: int
+    """The most results that are of use."""
+
+
+T = TypeVar("T")
+Job = Generator[list[Request], list[list[Candidate]], T]
+"""As in `jobs`. The search answers with what it wrote, slots and all."""
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """How the sentences of one turn are translated."""
+
+    turn: Turn
+    examples: Examples
+    steering: Steering
+    beam_size: int
+
+    @property
+    def _glossary(self) -> Glossary | None:
+        return self.steering.glossaries.get(self.turn.direction)
+
+    def read(self, sentence: Marked) -> Slotted | None:
+        """As `Examples.read`, with a span for each term that is never translated."""
+        untranslated = [entry for entry in self._terms(sentence.text) if entry.is_untranslated]
+        return self.examples.read(self._with_spans(sentence, untranslated), self.turn.source_language)
+
+    def remembered(self, text: str, cues: Cues) -> list[Candidate]:
+        """The memory's translation of this very text, unless the glossary or the history may want another."""
+        memory = self.steering.memories.get(self.turn.direction)
+        translation = memory and memory.exact(text)
+        if not translation or cues.antecedent or self._has_wrong_form(translation, cues.form):
+            return []
+        return [] if self._disobeyed(self._terms(text), translation) else [Candidate(translation, 0.0)]
+
+    def cues(self, message: Message, text: str) -> Cues:
+        """The history's, with the user's before them."""
+        cues, known = self.examples.cues(message, text), self.examples.spec.cues
+        if not known:
+            return cues
+        memory = self.steering.memories.get(self.turn.direction)
+        terms = [Pair(entry.source, entry.targets[0]) for entry in self._terms(text)]
+        formality = self.steering.formality if self.turn.target_language in known.address else None
+        # What people wrote in this conversation counts for more than a sentence that is only similar.
+        pairs = (*terms, *cues.pairs, *(memory.closest(text) if memory else ()))
+        return Cues(formality or cues.form, cues.antecedent, pairs)
+
+    def job(self, message: Message, sentence: Slotted, count: int) -> Job[list[Candidate]]:
+        """If no result has the glossary's terms, the sentence is searched again, with those in slots."""
+        text = sentence.sentence.text
+        cues, terms = self.cues(message, text), self._terms(text)
+        if remembered := self.remembered(sentence.sentence.restored(), cues):
+            return remembered
+        found = yield from self._searched(message, sentence, cues, count, chooses=bool(terms))
+        if obeying := [each for each in found if not self._disobeyed(terms, each.translation)]:
+            return obeying[:count]
+        slotted = Slotted.of(
+            self._with_spans(sentence.sentence, self._disobeyed(terms, found[0].translation))
+        )
+        if slotted:
+            found = yield from self._searched(message, slotted, self.cues(message, slotted.text), count)
+        return found[:count]
+
+    def _searched(
+        self, message: Message, sentence: Slotted, cues: Cues, count: int, chooses: bool = False
+    ) -> Job[list[Candidate]]:
+        checks_numbers = not self.examples.plain and any(map(str.isdecimal, sentence.sentence.text))
+        form = cues.form if self.steering.formality else self.examples.unusual_form(cues, self.turn)
+        wanted = self.beam_size if chooses or checks_numbers or form else min(count, self.beam_size)
+        (found,) = yield [Request(message, sentence, cues, wanted)]
+        candidates, turn = [], self.turn
+        for written, score in found:
+            if checks_numbers and disagreements(
+                sentence.text, turn.source_language, written, turn.target_language
+            ):
+                score -= NUMBER_PENALTY
+            score -= FORM_PENALTY * self._has_wrong_form(written, form)
+            candidates.append(Candidate(sentence.filled(" ".join(MARK.sub("", written).split())), score))
+        return best(candidates, wanted)
+
+    def _has_wrong_form(self, translation: str, form: Form | None) -> bool:
+        return bool(form) and grammar_of(self.turn.target_language).form_of(translation) not in (None, form)
+
+    def _terms(self, text: str) -> list[Entry]:
+        return list(dict.fromkeys(term.entry for term in self._glossary.find(text))) if self._glossary else []
+
+    def _disobeyed(self, terms: Sequence[Entry], translation: str) -> list[Entry]:
+        return [term for term in terms if self._glossary and not self._glossary.is_obeyed(term, translation)]
+
+    def _with_spans(self, sentence: Marked, entries: Sequence[Entry]) -> Marked:
+        """With a span for each of these terms, which holds its translation."""
+        if not (entries and self._glossary):
+            return sentence
+        terms = [term for term in self._glossary.find(sentence.text) if term.entry in entries]
+        pieces = sentence.cut(edge for start, end, _ in terms for edge in (start, end))
+        pieces[1::2] = [
+            Marked(WORD, (typed.text if entry.is_untranslated else entry.targets[0],))
+            for typed, (*_, entry) in zip(pieces[1::2], terms, strict=True)
+        ]
+        return Marked.joined(pieces)
+
+
+def best(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+    """Different tokens may spell the same text, which then counts once."""
+    scores: dict[str, float] = {}
+    for text, score in sorted(candidates, key=lambda candidate: -candidate.score):
+        scores.setdefault(text, score)
+    return [Candidate(*item) for item in scores.items()][:count]

@@ -1,0 +1,114 @@
+import re
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+import toys
+
+from cpcc.data.contexts import with_reference_history
+from cpcc.data.cues import Pair
+from cpcc.data.dialogues import in_file_order, single_turns
+from cpcc.data.lessons.pronouns import PronounLessons
+from cpcc.data.lessons.selection import select
+from cpcc.data.marked_pairs import MarkedPair, marked_pair
+from cpcc.data.parallel import find_parallel
+from cpcc.data.rows import DialogueRows
+from cpcc.data.spans import Marked
+from cpcc.data.vocabulary import END, SEP
+
+DIALOGUES = toys.dialogues("train")[:150]
+NAMED = [
+    Pair("I need a chair.", "Ich brauche einen Stuhl."),
+    Pair("My chair is old.", "Mein Stuhl ist alt."),
+    Pair("I need a lamp.", "Ich brauche eine Lampe."),
+    Pair("The bed is old.", "Das Bett ist alt."),
+]
+
+
+def rows_of(dialogues, lesson_turns=()):
+    return DialogueRows(
+        dialogues, toys.examples(toys.spec(knows_slots=True), plain=False), True, 0, lesson_turns
+    )
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return rows_of(DIALOGUES)
+
+
+def lessons_of(source, target, pairs=NAMED, languages=("en", "de")):
+    lessons, pair = PronounLessons(pairs, languages), MarkedPair(Marked(source), Marked(target))
+    made = filter(None, (lessons.make(pair, Random(seed)) for seed in range(60)))
+    return {(*pair.slotted(), antecedent.split()[-1]) for pair, antecedent in made}
+
+
+def test_a_pronoun_has_its_phrases_case_and_its_antecedents_gender():
+    assert lessons_of("I see the table.", "Ich sehe den Tisch.") == {
+        ("I see it.", "Ich sehe ihn.", "Stuhl"),
+        ("I see it.", "Ich sehe sie.", "Lampe"),
+        ("I see it.", "Ich sehe es.", "Bett"),
+    }
+    assert {b for _, b, _ in lessons_of("The door is open.", "Die Tür ist offen.")} == {
+        "Sie ist offen.",
+        "Es ist offen.",
+    }
+    french = [Pair("The bed is old.", "Le lit est vieux."), Pair("The lamp is old.", "La lampe est vieille.")]
+    assert lessons_of("The door is open.", "La porte est ouverte.", french, ("en", "fr")) == {
+        ("It is open.", "Elle est ouverte.", "lampe")
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("I wait for the bus.", "Ich warte auf den Bus."),
+        ("The doors are open.", "Die Türen sind offen."),
+        ("The fare for two is low.", "Der Preis für zwei ist niedrig."),
+        ("The cat has the ball.", "Die Katze hat den Ball."),
+        ("It is the table.", "Es ist der Tisch."),
+    ],
+)
+def test_no_pronoun_is_made_where_it_would_be_wrong_or_unclear(source, target):
+    assert not lessons_of(source, target)
+
+
+def test_whatever_a_lesson_changes_its_cues_can_tell(rows):
+    random, kinds = Random(0), Counter()
+    for message in with_reference_history(DIALOGUES):
+        pair = marked_pair(message.turn, toys.vocabulary())
+        taught, cues = rows.teacher.teach(message, pair, random)
+        new = set(re.findall(r"\w+", taught.target.text)) - set(re.findall(r"\w+", pair.target.text))
+        if taught.source != pair.source:
+            assert cues.antecedent and {word.lower() for word in new} <= {"er", "ihn", "sie", "es"}
+        else:
+            assert all(any(word[:-2] in cue.target for cue in cues.pairs) for word in new)
+        kinds["pronoun" if taught.source != pair.source else "term" if new else "none"] += 1
+        if re.search(r"\b(du|dir)\b", taught.target.text):
+            assert cues.form != "formal"
+    assert min(kinds["pronoun"], kinds["term"]) > 10 and kinds["none"] > 0.7 * kinds.total()
+
+
+def test_rows_with_cues_repeat_and_keep_most_of_their_examples(rows):
+    indices = np.arange(len(rows))
+    taken = rows.take(indices, indices)
+    assert (rows_of(DIALOGUES).take(indices, indices)["source"] == taken["source"]).all()
+    assert (taken["source"] == SEP).any() and (taken["source"] == END).sum() > 0.8 * rows.counts["examples"]
+
+
+def test_what_the_dialogues_cannot_teach_is_said_and_is_taken_from_parallel_text(tmp_path):
+    formal = single_turns(
+        {"en-de": [(f"Do you have {n} of them?", f"Haben Sie {n} davon?") for n in range(200)]}
+    )
+    assert rows_of(formal).spec.cues.address == {}
+    assert "address in de: it has 0 informal sentences" in next(rows_of(formal).teacher.gaps())
+
+    lines = [
+        f"Hast du {n} davon?\tDo you have {n} of them?\nIch bin {n} Jahre alt.\tI am {n} years old.\n"
+        for n in range(300)
+    ]
+    (tmp_path / "text.de-en.tsv").write_text("".join(lines))
+    text = find_parallel([str(tmp_path / "text.de-en.tsv")], None)
+    lessons = in_file_order(select(text, ("en-de", "de-en"), 200))
+    assert len(lessons) == 200 and all(t.direction == "en-de" and "du" in t.reference for t in lessons)
+    assert rows_of(formal, lessons).spec.cues.address == {"de": "formal"}

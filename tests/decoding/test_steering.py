@@ -1,0 +1,137 @@
+import pytest
+import toys
+from scripted import Scripted
+
+from cpcc.data.cues import Pair
+from cpcc.data.dialogues import Turn
+from cpcc.data.glossary import Glossary
+from cpcc.data.vocabulary import SLOTS
+from cpcc.decoding.translator import Translator
+from cpcc.errors import CpccError
+from cpcc.spec import KnownCues
+
+KNOWN = KnownCues(common_words={}, address={"de": "formal"}, pronouns=("en-de",))
+TERMS = "en;de;note\naccount;Kundenkonto;\nbattery;Akku;\nbattery pack;Akkusatz;\nGo;Go;a product\n"
+
+
+def echo(text):
+    return [(0.0, text)]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="terms.csv", encoding="utf-8"):
+        (tmp_path / name).write_text(text, encoding)
+        return tmp_path / name
+
+    return write
+
+
+def taught(write=echo):
+    return Scripted(write, system="cpcc", cues=KNOWN)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Both ACCOUNTS, and two batteries", ["ACCOUNTS", "batteries"]),
+        ("accounting for an accountant", []),
+        ("the battery-packs", ["battery-packs"]),
+        ("Go, go, C++ and C", ["Go", "C++"]),
+        ("我的账户呢", ["账户"]),
+    ],
+)
+def test_a_term_is_found_when_inflected_and_the_longest_wins(text, found):
+    pairs = [
+        ("account", "a"),
+        ("battery", "b"),
+        ("battery pack", "c"),
+        ("Go", "Go"),
+        ("C++", "C++"),
+        ("账户", "d"),
+    ]
+    glossary = Glossary([Pair(*pair) for pair in pairs], ("en", "de"))
+    assert [text[start:end] for start, end, _ in glossary.find(text)] == found
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "obeying", "other"),
+    [
+        ("de", "Konto", "zwei Konten", "im Kontakt"),
+        ("de", "Baum", "unter Bäumen", "im Bau"),
+        ("de", "Akku", "das Akkufach", "der Akt"),
+        ("de", "Abo", "zwei Abos", "im Labor"),
+        ("de", "mobile Daten", "mit mobilen Daten", "mobile Geräte und Daten"),
+        ("ru", "посылка", "вашу посылку", "ваш пакет"),
+        ("zh", "账户", "您的账户", "您的账号"),
+    ],
+)
+def test_a_translation_obeys_with_any_form_of_the_term(language, term, obeying, other):
+    glossary = Glossary([Pair("thing", term)], ("en", language))
+    ((*_, entry),) = glossary.find("thing")
+    assert glossary.is_obeyed(entry, obeying) and not glossary.is_obeyed(entry, other)
+
+
+def test_the_model_reads_the_users_cues_before_the_historys(file):
+    history = [Turn("customer", "de", "en", "Hast du mein Konto?", "Do you have my account?")]
+    memory = file("en\tde\nIs the account new?\tIst der Zugang neu?\nNothing alike\tNichts\n", "memory.tsv")
+    assert taught().steered(file(TERMS), "formal", memory)("Is the account old?", history) == (
+        "Is the account old? | account = Kundenkonto | Do you have my account? = Hast du mein Konto? "
+        "| Is the account new? = Ist der Zugang neu?"
+    )
+
+
+def test_a_result_that_obeys_wins_and_otherwise_the_whole_sentence_is_searched_with_a_slot(file):
+    def write(text):
+        rivals = [(-1.0, "Zwei Konten"), (-9.0, "Zwei Kundenkonten")]
+        return [(0.0, f"Der {SLOTS[0]} ist leer")] if SLOTS[0] in text else rivals
+
+    translator = taught(write).steered(file(TERMS))
+    assert translator("Two accounts") == "Zwei Kundenkonten" and len(translator.batches) == 1
+    assert translator("The battery is flat") == "Der Akku ist leer" and len(translator.batches) == 3
+
+
+def test_a_term_that_is_the_same_on_both_sides_never_reaches_the_model(file):
+    translator = Scripted(lambda text: [(0.0, text.replace("Go", "Geh").replace("go", "geh"))])
+    assert translator.steered(file(TERMS))("Please go to Go") == "Please geh to Go"
+    assert translator("Please go to Go") == "Please geh to Geh"
+
+
+def test_a_model_that_was_taught_no_cues_obeys_a_glossary_too(file):
+    released = Translator.load([toys.RELEASED_MODEL]).steered(file(TERMS, encoding="utf-16"))
+    assert "Kundenkonto" in released.conversation().translate("en", "Where is my account?")
+    assert "account" in released.conversation().translate("de", "Wo ist mein Kundenkonto?")
+
+
+def test_the_last_correction_counts_at_once_unless_the_conversation_wants_another(file):
+    rows = ["Thank you.,Danke.", "Thank you.,Ich danke Ihnen.", "It is here.,Sie ist da."]
+    translator = taught().steered(memory=file("\n".join(["en,de", *rows])))
+    assert translator("Thank  you.") == "Ich danke Ihnen." and not translator.batches
+    assert translator("Thank you. It is here.") == "Ich danke Ihnen. Sie ist da."
+    customer = [Turn("customer", "de", "en", "Hast du den Tisch?", "Got the table?")]
+    assert translator("Thank you.", customer).startswith("Thank you. | du dich")
+    assert translator("It is here.", customer).startswith("It is here. | du dich dir dein | den Tisch")
+
+
+def test_a_memory_may_be_dialogues_and_serves_both_directions(file):
+    memory = file("dialogue,source_language,target_language,source,reference\n1,de,en,Grüß Gott,Hi there\n")
+    assert taught().steered(memory=memory)("Hi there") == "Grüß Gott"
+
+
+def test_a_close_rival_in_the_form_that_was_asked_for_wins():
+    translator = taught(lambda text: [(-1.0, "Haben Sie das?"), (-2.0, "Hast du das?")])
+    assert translator.steered(formality="informal")("Got it?") == "Hast du das?"
+
+
+def test_what_cannot_be_honoured_is_refused(file, tmp_path):
+    with pytest.raises(CpccError, match="not taught to choose the form of address in de"):
+        Scripted(echo).steered(formality="informal")
+    with pytest.raises(CpccError, match="no forms of address in en"):
+        Scripted(echo, "de-en").steered(formality="informal")
+    with pytest.raises(CpccError, match="Give formal or informal"):
+        taught().steered(formality="du")
+    with pytest.raises(CpccError, match="is not a file"):
+        taught().steered(memory=tmp_path / "none.csv")
+    for text in "account,Konto\nbattery,Akku\n", "en,fr\naccount,compte\n", "":
+        with pytest.raises(CpccError, match="header names each column's language"):
+            taught().steered(file(text))
