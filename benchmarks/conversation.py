@@ -107,7 +107,7 @@ def with_formality(translator: Translator, cocoa: Path) -> Iterator[Outcome]:
             shown[source].update(forms_in(reference))
     sources = Random(0).sample([source for source, forms in shown.items() if len(forms) == 2], 200)
     for form in "formal", "informal":
-        outputs = translator.steered(formality=form).translate([*map(message, sources)])  # type: ignore[arg-type]
+        outputs = translator.steered(formality=form).translate([*map(message, sources)])
         for source, output in zip(sources, outputs, strict=True):
             yield f"CoCoA-MT, --formality {form}: has any form", bool(forms_in(output)), ""
             if forms_in(output):

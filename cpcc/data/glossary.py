@@ -12,10 +12,9 @@ from cpcc.data.grammar import base_forms, grammar_of
 from cpcc.data.spans import UNSPACED
 
 MIN_STEM = 4
-"""A term with this many letters may also be part of a longer word, such as a compound."""
+"""A term with this many letters may also be part of a compound, whose other part has as many."""
 
 _TOKEN = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]++|[^\s-]")
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
 class Entry(NamedTuple):
@@ -70,19 +69,20 @@ class Glossary:
                 yield len(words), entry
 
     def is_obeyed(self, entry: Entry, translation: str) -> bool:
-        language = self._languages[1]
-        text = normalize(translation, language).casefold()
+        text = normalize(translation, self._languages[1]).casefold()
+        return any(self._has_form_of(target.casefold(), text) for target in entry.targets)
+
+    def _has_form_of(self, term: str, text: str) -> bool:
+        language, words = self._languages[1], _words(term)
         forms = [base_forms(word, language) for word in _words(text)]
-        # With no table of endings, a word's last letters may change.
-        kept = None if grammar_of(language).endings else -2
-        for target in entry.targets:
-            words = _words(target)
-            stem = target.casefold() if _UNSPACED.search(target) else target.casefold()[:kept]
-            if stem in text and (len(stem) >= MIN_STEM or _UNSPACED.search(target)):
-                return True
-            if any(_open_with(forms[place : place + len(words)], words) for place in range(len(forms))):
-                return True
-        return False
+        if any(_open_with(forms[place : place + len(words)], words) for place in range(len(forms))):
+            return True
+        if len(term) < MIN_STEM:
+            return False
+        if not grammar_of(language).endings:  # Then its last letters may change.
+            return term[: max(MIN_STEM, len(term) - 2)] in text
+        ends_compound = any(form.endswith(term) for own in forms for form in own)
+        return ends_compound or bool(regex.search(rf"{regex.escape(term)}\w{{{MIN_STEM}}}", text))
 
 
 def _words(text: str) -> tuple[str, ...]:

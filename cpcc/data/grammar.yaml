@@ -1,7 +1,10 @@
 # All that cpcc knows of any language's grammar. `grammar.py` says what each key means.
 de:
   address:
-    informal: {words: du dich dir dein, pattern: '(?i)\b(du|dich|dir|dein(e[mnrs]?|s)?)\b'}
+    informal:
+      words: du dich dir dein
+      # Pronouns, and the commonest imperatives.
+      pattern: '(?i)\b(du|dich|dir|dein(e[mnrs]?|s)?)\b|(^|[.,!?] |bitte )(erklär|gib|guck|hilf|lass|nimm|prüf|ruf|sag|schau|schick|schreib|sieh|zeig)\b(?! ich)'
     # At the start of a sentence, `Sie ist` is "she is", and `Ihr habt` addresses several friends.
     formal: {words: Sie Ihnen Ihr, pattern: '(?<=[\w,] )(Sie|Ihr)\b|\b(Ihnen|Ihre[mnrs]?|Ihr \p{Lu}\w+|Sie (sind|\w+en))\b'}
   capitalises_nouns: true
@@ -17,7 +20,7 @@ de:
     '(?i:das|die|\w*eine|ihre|unsere|diese)': {feminine: sie, neuter: es}
   prepositions: [an, auf, aus, bei, bis, durch, für, gegen, hinter, in, mit, nach, neben, ohne, seit, um, unter, von, vor, zu, zwischen, über]
 en:
-  endings: [s, es, ies/y]
+  endings: [s, es, ies/y, ves/f, ves/fe]
   # A plural is left out, and so is an adjective: what follows must show that the phrase has ended.
   noun_phrase: '\b(?P<article>(?i:the|an?|my|your|our|this)) (?P<noun>[a-z]{2,}(?:[a-rt-z]|ss))(?=[.,!?]|$| (?:is|was|has|had|will|would|can|does|did|should|\w+ed|\w+n''t|for|to|on|in|at|with|from|now|today|again|up|down|out|off|back|here|there|yet|and)\b)'
   genderless_pronoun: it

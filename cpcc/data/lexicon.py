@@ -12,8 +12,8 @@ from cpcc.data.spans import UNSPACED
 
 MIN_PAIRS = 3
 MIN_DICE = 0.3
-COMMON_WORDS = 60
-"""The most frequent words of a language are mostly function words."""
+COMMON_WORDS, COMMON_SHARE = 60, 0.03
+"""The most frequent words are mostly function words: this many or, in a small vocabulary, this share."""
 _WORD = regex.compile(
     rf"(?V1)(?=([{UNSPACED}]{{2}})).|(?<![\w'’-])([\p{{L}}--[{UNSPACED}]]{{2,}}+)(?![\w'’-])"
 )
@@ -45,7 +45,8 @@ class Lexicon:
             sources.update(said.keys())
             targets.update(written.keys())
             together.update(product(said, written))
-        self._common = frozenset(word for word, _ in sources.most_common(COMMON_WORDS))
+        common = sources.most_common(min(COMMON_WORDS, round(COMMON_SHARE * len(sources))))
+        self._common = frozenset(word for word, _ in common)
         self._dice = {
             (said, written): dice
             for (said, written), count in together.items()

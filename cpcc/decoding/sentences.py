@@ -92,12 +92,10 @@ class Sentences:
         slotted = Slotted.of(
             self._with_spans(sentence.sentence, self._disobeyed(terms, found[0].translation))
         )
-        if slotted:
-            found = yield from self._searched(message, slotted, self.cues(message, slotted.text), count)
-        return found[:count]
+        return (yield from self.job(message, slotted, count)) if slotted else found[:count]
 
     def _searched(
-        self, message: Message, sentence: Slotted, cues: Cues, count: int, chooses: bool = False
+        self, message: Message, sentence: Slotted, cues: Cues, count: int, chooses: bool
     ) -> Job[list[Candidate]]:
         checks_numbers = not self.examples.plain and any(map(str.isdecimal, sentence.sentence.text))
         form = cues.form if self.steering.formality else self.examples.unusual_form(cues, self.turn)

@@ -3,17 +3,16 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
 from cpcc.data.config import DataConfig
 from cpcc.data.dialogue_store import stored_bytes
-from cpcc.data.dialogues import Dialogue, in_file_order, to_translate
+from cpcc.data.dialogues import Dialogue, both_directions, in_file_order, to_translate
 from cpcc.data.fields import Columns
 from cpcc.data.languages import short_pair
 from cpcc.data.lessons.selection import select
-from cpcc.data.parallel import ParallelText, find_parallel
+from cpcc.data.parallel import find_parallel
 from cpcc.data.readers import languages_of, read_dialogues, read_together
 from cpcc.errors import CpccError
 from cpcc_platform.preparation import local_text
@@ -32,6 +31,8 @@ class Splits(NamedTuple):
     test: Location | None
     dev_directions: frozenset[str]
     """Those in which the dev set has a reference."""
+    lessons: Location | None = None
+    """Sentences from any parallel text, to teach the cues that the dialogues may not."""
 
 
 def read(source: Location | str, columns: Columns | None = None) -> list[Dialogue]:
@@ -86,28 +87,17 @@ def store_splits(data: DataConfig, root: Location) -> Splits:
             f"data.languages is {list(data.languages)}, but the dialogues are in {list(languages)}"
         )
     scorable = frozenset(turn.direction for turn in in_file_order(dev) if turn.reference)
-    return Splits(
-        languages, store(train, root), store(dev, root), store(test, root) if test else None, scorable
-    )
+    lessons = _store_lessons(data, languages, len(in_file_order(train)), root) if data.parallel else None
+    stored_test = store(test, root) if test else None
+    return Splits(languages, store(train, root), store(dev, root), stored_test, scorable, lessons)
 
 
-def store_lessons(
-    data: DataConfig, splits: Splits, directions: Sequence[str], root: Location
+def _store_lessons(
+    data: DataConfig, languages: tuple[str, str], turns: int, root: Location
 ) -> Location | None:
-    """The sentences of any parallel text that teach forms of address and pronouns."""
-    if not data.parallel:
-        return None
-    text = find_parallel(local_text(data).parallel, data.languages or splits.languages, data.columns, "train")
-    lessons = _selected(text, text.fingerprint, tuple(directions), splits.train)
+    text = find_parallel(local_text(data).parallel, data.languages or languages, data.columns, "train")
+    lessons = select(text, both_directions(languages), turns)
     return store(lessons, root) if lessons else None
-
-
-@lru_cache(maxsize=4)
-def _selected(
-    text: ParallelText, fingerprint: str, directions: tuple[str, ...], train: Location
-) -> list[Dialogue]:
-    """A sweep plans each of its trials, and this takes seconds."""
-    return select(text, directions, len(in_file_order(read(train))))
 
 
 def _joined(files: Sequence[Sequence[Dialogue]]) -> list[Dialogue]:

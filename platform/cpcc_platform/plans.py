@@ -16,7 +16,7 @@ from cpcc.errors import CpccError
 from cpcc.schedule import FITTED, Stage, fit, target_tokens
 from cpcc.spec import SPEC_FILE, ModelSpec, load_spec
 from cpcc_platform import public_models
-from cpcc_platform.dialogue_sets import Splits, read, store_lessons, store_splits
+from cpcc_platform.dialogue_sets import Splits, read, store_splits
 from cpcc_platform.preparation import corpus_location, local_text
 from cpcc_platform.runs import is_of_format_1, read_run, run_location
 from cpcc_platform.settings import flatten, override
@@ -44,8 +44,6 @@ class Plan:
     directions: tuple[str, ...]
     corpus: Location | None = None
     dialogues: Splits | None = None
-    lessons: Location | None = None
-    """Sentences from the parallel text, to teach the cues that the dialogues may not."""
     init: Location | None = None
     pretraining: "Plan | None" = None
     """The run that has to make `init` first."""
@@ -206,14 +204,12 @@ def _plan(
         left_out = left_out if teaches else left_out | {"cues"}
         chosen = {stage: settings.model_dump(mode="json", exclude=left_out), "direction": config.direction}
         identity = flatten(inputs | chosen)
-        lessons = store_lessons(config.data, fields["dialogues"], directions, root) if teaches else None
-        identity |= {"data.lessons": lessons.name.removesuffix(".arrow")} if lessons else {}
+        if teaches and splits and splits.lessons:
+            identity["data.lessons"] = splits.lessons.name.removesuffix(".arrow")
         kind = config.model.system if stage == "finetune" else f"pretrain-{config.pretrain.system}"
         pair = config.direction.replace("-", "2") if config.direction else both[0]
         default_name = f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
-        return Plan(
-            stage, config, root, name or default_name, identity, directions, lessons=lessons, **fields
-        )
+        return Plan(stage, config, root, name or default_name, identity, directions, **fields)
 
     earlier = plan(as_in_format_1(config, stage))
     chosen = earlier if is_of_format_1(earlier.location, earlier.identity) else plan(config)

@@ -160,6 +160,6 @@ def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Tr
 
 
 def _lesson_turns(plan: Plan) -> list[Turn] | None:
-    if not (plan.stage == "finetune" and plan.config.teaches_cues):
+    if not (plan.dialogues and plan.stage == "finetune" and plan.config.teaches_cues):
         return None
-    return in_file_order(dialogue_sets.read(plan.lessons)) if plan.lessons else []
+    return in_file_order(dialogue_sets.read(plan.dialogues.lessons)) if plan.dialogues.lessons else []

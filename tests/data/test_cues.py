@@ -27,6 +27,7 @@ def cues(text, *history, known=KNOWN):
     [
         ("de", "Wo ist dein Paket?", "Wo ist Ihr Paket?", "Sie ist hier. Ihr habt es."),
         ("de", "Hast du das?", "Sie haben das.", "Hast du das, oder haben Sie das?"),
+        ("de", "Schau bitte mal!", "Schauen Sie mal!", "Sag ich doch."),
         ("fr", "Je t'écris.", "Où est votre colis ?", "Le ton du rendez-vous"),
         ("nl", "Heb je het?", "Heeft u het?", "Het is 9 u nu."),
         ("pt_BR", "Onde está a tua casa?", "Como vai o senhor?", "Onde está a casa?"),

@@ -6,6 +6,7 @@ import toys
 from cpcc import hardware
 from cpcc.config import SearchConfig, Size
 from cpcc.data.contexts import Message, collate, with_reference_history
+from cpcc.data.cues import Cues
 from cpcc.data.dialogues import Turn
 from cpcc.decoding import precision, search
 from cpcc.decoding.beams import BLOCK, best_continuations
@@ -26,7 +27,8 @@ needs_int8 = pytest.mark.skipif(not hardware.has_int8(), reason="this CPU has no
 
 def batch_of(model, messages, count=1):
     built = [
-        toys.examples(model.spec).to_learn(message) | {"count": np.array([count])} for message in messages
+        toys.examples(model.spec).to_learn(message, cues=Cues()) | {"count": np.array([count])}
+        for message in messages
     ]
     return to_batch(collate([[example] for example in built]), model.device)
 

@@ -60,6 +60,7 @@ def test_a_term_is_found_when_inflected_and_the_longest_wins(text, found):
         ("de", "Konto", "zwei Konten", "im Kontakt"),
         ("de", "Baum", "unter Bäumen", "im Bau"),
         ("de", "Akku", "das Akkufach", "der Akt"),
+        ("de", "Beleg", "mit den Kaufbelegen", "die Belegung"),
         ("de", "Abo", "zwei Abos", "im Labor"),
         ("de", "mobile Daten", "mit mobilen Daten", "mobile Geräte und Daten"),
         ("ru", "посылка", "вашу посылку", "ваш пакет"),
