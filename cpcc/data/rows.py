@@ -1,5 +1,6 @@
 """Training data as numbered packed rows, from a prepared corpus or from dialogues."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ from cpcc.errors import CpccError
 
 SAMPLED_PAIRS = 20_000
 """For each direction, the most that words are aligned on, and that made-up cues come from."""
+CALM_VARIED = 0.2
+"""The share of the examples that may still be varied in the calm end of a run."""
 
 
 class Rows(Protocol):
@@ -74,8 +77,13 @@ class DialogueRows:
         mirror: bool,
         seed: int,
         lesson_turns: Sequence[Turn] | None = None,
+        calm_from: float = math.inf,
     ) -> None:
-        """With `lesson_turns`, even none, the rows teach cues, and `spec` says which."""
+        """With `lesson_turns`, even none, the rows teach cues, and `spec` says which.
+
+        From the place `calm_from` in the stream on, most examples stay as they are.
+        """
+        self._calm_from = calm_from
         messages = [
             m for m in with_reference_history(dialogues) if m.turn.reference and m.turn.source.strip()
         ]
@@ -129,21 +137,22 @@ class DialogueRows:
         row: list[Arrays] = []
         random = Random(f"{self._seed} {place}")
         for message in random.sample(messages, len(messages)) if self._augmenter else ():
-            row += islice((each for each in self._varied(message, random) if self._fits([*row, each])), 1)
+            varies = place < self._calm_from or random.random() < CALM_VARIED
+            versions = self._versions(message, varies, random)
+            row += islice((each for each in versions if self._fits([*row, each])), 1)
         return row or [self._examples.to_learn(message, cues=Cues()) for message in messages]
 
-    def _varied(self, message: Message, random: Random) -> Iterator[Arrays]:
-        """The example with a lesson, and then one that takes less room."""
+    def _versions(self, message: Message, varies: bool, random: Random) -> Iterator[Arrays]:
+        """The example with its cues, and then one that takes less room."""
         assert self._augmenter
         pair = marked_pair(message.turn, self._examples.vocabulary)
         versions = [(pair, Cues())]
         if self.teacher:
-            taught, cues = self.teacher.teach(message, pair, random)
-            versions = [(taught, cues)] * self._examples.has_room(cues, message.turn) + [
-                (pair, Cues(cues.form))
-            ]
+            cues = self.teacher.real_cues(message, pair, random)
+            cued = self.teacher.teach(message.turn, pair, cues, random) if varies else (pair, cues)
+            versions = [cued] * self._examples.has_room(cued[1], message.turn) + [(pair, Cues(cues.form))]
         for pair, cues in versions:
-            varied = self._augmenter.vary(message.turn, pair, random)
+            varied = self._augmenter.vary(message.turn, pair, random) if varies else pair
             yield self._examples.to_learn(message, varied.slotted(random), cues)
 
     def _fits(self, row: list[Arrays]) -> bool:

@@ -1,6 +1,7 @@
 """One worker's part in a planned run: its data, through Ray Data, and its checkpoints."""
 
 import logging
+import math
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -31,6 +32,8 @@ from cpcc_platform.storage import Location
 log = logging.getLogger(__name__)
 
 CHECKPOINTS_KEPT = 2
+CALM_SHARE = 1 / 6
+"""In this last share of fine-tuning, few examples are varied."""
 
 Report = Callable[[int, dict[str, float]], bool]
 """Takes a step's metrics from rank 0, and answers whether the run should checkpoint and stop."""
@@ -151,7 +154,11 @@ def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Tr
     )
     contexts = system_class(training.spec).contexts_for(training.spec)
     examples = Examples(training.spec, vocabulary, contexts, plain=not augment)
-    rows = DialogueRows(dialogues, examples, plan.mirrors, plan.settings.seed, _lesson_turns(plan))
+    stage = training.stage
+    run_rows = stage.steps * math.ceil(stage.batch_tokens / training.spec.row_tokens)
+    # Only the last stage has to settle on real text.
+    calm_from = run_rows * (1 - CALM_SHARE) if plan.stage == "finetune" else math.inf
+    rows = DialogueRows(dialogues, examples, plan.mirrors, stage.seed, _lesson_turns(plan), calm_from)
     if workers.rank() == 0:
         for gap in rows.teacher.gaps() if rows.teacher else ():
             log.warning("Warning: the data cannot teach %s", gap)

@@ -77,7 +77,9 @@ def test_whatever_a_lesson_changes_its_cues_can_tell(rows):
     random, kinds = Random(0), Counter()
     for message in with_reference_history(DIALOGUES):
         pair = marked_pair(message.turn, toys.vocabulary())
-        taught, cues = rows.teacher.teach(message, pair, random)
+        taught, cues = rows.teacher.teach(
+            message.turn, pair, rows.teacher.real_cues(message, pair, random), random
+        )
         new = set(re.findall(r"\w+", taught.target.text)) - set(re.findall(r"\w+", pair.target.text))
         if taught.source != pair.source:
             assert cues.antecedent and {word.lower() for word in new} <= {"er", "ihn", "sie", "es"}
@@ -112,3 +114,16 @@ def test_what_the_dialogues_cannot_teach_is_said_and_is_taken_from_parallel_text
     lessons = in_file_order(select(text, ("en-de", "de-en"), 200))
     assert len(lessons) == 200 and all(t.direction == "en-de" and "du" in t.reference for t in lessons)
     assert rows_of(formal, lessons).spec.cues.address == {"de": "formal"}
+
+
+def test_at_the_calm_end_of_a_run_most_references_are_the_real_ones():
+    built = toys.examples(toys.spec(knows_slots=True), plain=False)
+    rows, indices = DialogueRows(DIALOGUES, built, False, 0, (), calm_from=100), np.arange(100)
+    real = {built.pair(turn)[1] for turn in in_file_order(DIALOGUES)}
+
+    def changed(places):
+        tokens = rows.take(indices, places)["target"].ravel()
+        targets = np.split(tokens, np.flatnonzero(tokens == END))[:-1]
+        return np.mean([toys.vocabulary().decode(target.tolist()) not in real for target in targets])
+
+    assert changed(indices + 100) < changed(indices) / 2

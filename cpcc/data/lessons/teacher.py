@@ -61,10 +61,12 @@ class Teacher:
             if source.genderless_pronoun and target.pronouns and direction not in self.known.pronouns:
                 yield f"pronouns in {direction}: it has {lessons.count} fitting sentences, {need}"
 
-    def teach(self, message: Message, pair: MarkedPair, random: Random) -> tuple[MarkedPair, Cues]:
-        turn = message.turn
-        cues = history_cues(turn, message.history, pair.source.text, self.known)
-        cues = cues._replace(form=self._form(turn, cues.form, random))
+    def real_cues(self, message: Message, pair: MarkedPair, random: Random) -> Cues:
+        cues = history_cues(message.turn, message.history, pair.source.text, self.known)
+        return cues._replace(form=self._form(message.turn, cues.form, random))
+
+    def teach(self, turn: Turn, pair: MarkedPair, cues: Cues, random: Random) -> tuple[MarkedPair, Cues]:
+        """Takes the `real_cues`. Most pairs stay as they are."""
         may_get_pronoun = turn.direction in self.known.pronouns and random.random() < PRONOUN_SHARE
         if may_get_pronoun and (made := self._pronouns[turn.direction].make(pair, random)):
             return made[0], Cues(cues.form, made[1])
