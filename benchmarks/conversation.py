@@ -80,23 +80,25 @@ def with_glossary(translator: Translator, items: list[dict[str, Any]], scratch: 
     filling = [
         ["".join(random.choices("bdfgklmnprstaeiou", k=9)) for _ in OTHER] for _ in range(GLOSSARY_ENTRIES)
     ]
-    with (scratch / "glossary.csv").open("w", encoding="utf-8") as file:
-        csv.writer(file).writerows([OTHER, *([item["en"], item["de"]] for item in items), *filling])
-    translators = {
-        "without the glossary": translator,
-        "with it": translator.steered(scratch / "glossary.csv"),
-    }
+    terms = [[item["en"], item["de"]] for item in items]
+    translators = {"no glossary": translator}
+    for name, rows in ("a glossary of other terms", filling), ("a glossary with it", terms + filling):
+        with (scratch / "glossary.csv").open("w", encoding="utf-8") as file:
+            csv.writer(file).writerows([OTHER, *rows])
+        translators[name] = translator.steered(scratch / "glossary.csv")
     seconds: dict[str, float] = defaultdict(float)
     for item in items:
         for name, each in translators.items():
             start = time.perf_counter()
             (output,) = each.translate([message(item["source"])])
             seconds[name] += time.perf_counter() - start
-            shown = f"{item['de']} | {item['source']} -> {output}" * (each is not translator)
+            shown = f"{item['de']} | {item['source']} -> {output}" * name.endswith("with it")
             has_form = any(re.search(rf"(?i)\b{re.escape(form)}\b", output) for form in item["forms"])
             yield f"glossary's term, {name}", any(form in output for form in (item["de"], *item["forms"])), ""
             yield f"glossary's term in the right form, {name}", has_form, shown
-    print(*(f"A turn {name}: {1000 * own / len(items):.0f} ms" for name, own in seconds.items()), sep="\n")
+    print(
+        *(f"A turn with {name}: {1000 * own / len(items):.0f} ms" for name, own in seconds.items()), sep="\n"
+    )
 
 
 def with_formality(translator: Translator, cocoa: Path) -> Iterator[Outcome]:

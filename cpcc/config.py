@@ -120,6 +120,8 @@ class FinetuneConfig(StageConfig):
     """The model folder, run or public model to start from; it fixes the size, norm and vocabulary."""
     mirror: bool = True
     """Also learn each turn in the direction opposite to the one it was typed in."""
+    by_sentence: bool = True
+    """Learn every other dialogue sentence by sentence, as messages are translated. It needs `augment`."""
     cues: bool = True
     """Teach `cpcc` to follow cues from the history, a glossary and a memory. It needs `augment`."""
     optimizer: Literal["muon", "adam"] = "adam"

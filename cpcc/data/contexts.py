@@ -81,7 +81,7 @@ class Examples:
     def to_translate(self, message: Message, source: str, cues: Cues | None = None) -> Arrays:
         """The model reads `source` in place of the message's text, and `cues` in place of its history's."""
         tokens = self.tokens(source, message.turn.source_language)
-        tokens += self._cue_tokens(cues or self.cues(message, source), message.turn)
+        tokens += self.cue_tokens(cues or self.cues(message, source), message.turn)
         example: dict[str, object] = {
             "source": [*self.spec.variant.prompts.get(message.turn.direction, ()), *tokens, END],
             "language": [self.vocabulary.language_token(message.turn.target_language)],
@@ -119,7 +119,7 @@ class Examples:
     def has_room(self, cues: Cues, turn: Turn) -> bool:
         return sum(map(len, self._written(cues, turn))) <= self.spec.cue_tokens
 
-    def _cue_tokens(self, cues: Cues, turn: Turn) -> list[int]:
+    def cue_tokens(self, cues: Cues, turn: Turn) -> list[int]:
         """A cue is left out if there is no room for all of it."""
         tokens: list[int] = []
         for cue in self._written(cues, turn):

@@ -8,17 +8,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import regex
-
-from cpcc.data.dialogues import Turn
+from cpcc.data.dialogues import Turn, sentences_of
 from cpcc.data.grammar import Form, base_forms, grammar_of
 from cpcc.data.lexicon import single_words
 from cpcc.spec import KnownCues
 
 PRONOUN_TURNS, TERM_TURNS, ADDRESS_TURNS = 3, 6, 100
 """How far back each kind of cue is looked for."""
-
-_SENTENCE_GAP = regex.compile(r"(?<=\p{L}{2}[.!?]) (?=\p{Lu})|(?<=[。！？])(?=.)|\n")
 
 
 class Pair(NamedTuple):
@@ -86,17 +82,9 @@ def _turn_with_term(turn: Turn, history: Sequence[Turn], sentence: str, known: K
         return sum(len(forms[0]) for forms in words if present.intersection(forms))
 
     typed = (earlier for earlier in reversed(history) if earlier.source_language == turn.target_language)
-    best = max(
-        (pair for earlier in typed for pair in _sentence_pairs(earlier)), key=shared_letters, default=None
-    )
+    pairs = (Pair(each.reference or "", each.source) for earlier in typed for each in sentences_of(earlier))
+    best = max(pairs, key=shared_letters, default=None)
     return best if best and shared_letters(best) else None
-
-
-def _sentence_pairs(turn: Turn) -> list[Pair]:
-    """From its translation to what was typed. A turn stays whole unless both have as many sentences."""
-    sides = turn.reference or "", turn.source
-    translated, typed = map(_SENTENCE_GAP.split, sides)
-    return [*map(Pair, translated, typed)] if len(translated) == len(typed) else [Pair(*sides)]
 
 
 def text_in(turn: Turn, language: str) -> str:

@@ -3,6 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import regex
+
+_SENTENCE_GAP = regex.compile(r"(?<=\p{L}{2}[.!?]) (?=\p{Lu})|(?<=[。！？])(?=.)|\n")
+"""Only the plainest, since a turn that stays whole does no harm."""
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -39,6 +44,18 @@ class Dialogue:
             source, target = rename((turn.source_language, turn.target_language))
             turns.append(replace(turn, source_language=source, target_language=target))
         return Dialogue(self.id, tuple(turns))
+
+
+def sentences_of(turn: Turn) -> list[Turn]:
+    """A turn for each sentence, if the reference has as many, and otherwise the turn itself."""
+    said, written = _SENTENCE_GAP.split(turn.source), _SENTENCE_GAP.split(turn.reference or "")
+    if len(said) == 1 or len(said) != len(written):
+        return [turn]
+    return [replace(turn, source=a, reference=b) for a, b in zip(said, written, strict=True)]
+
+
+def by_sentence(dialogue: Dialogue) -> Dialogue:
+    return Dialogue(dialogue.id, tuple(each for turn in dialogue.turns for each in sentences_of(turn)))
 
 
 def both_directions(languages: tuple[str, str]) -> tuple[str, str]:

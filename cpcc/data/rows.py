@@ -114,6 +114,10 @@ class DialogueRows:
         capacity = list(self._widths.values())
         built = (examples.to_learn(message, cues=Cues()) for message in messages)
         lengths = np.array([[len(example[name]) for name in self._widths] for example in built])
+        if spec.cues and messages:  # The real cues must fit too. Made-up ones take what room is left.
+            cued = [len(examples.cue_tokens(examples.cues(m, m.turn.source), m.turn)) for m in messages]
+            lengths = np.column_stack([lengths, lengths[:, 1] + cued])
+            capacity.append(self._widths["source"] + spec.cue_tokens)
         fitting = np.flatnonzero((lengths.reshape(-1, len(capacity)) <= capacity).all(1))
         if not len(fitting):
             raise CpccError(

@@ -31,6 +31,8 @@ PAIRED_SLOTS = tuple(zip(SLOTS[8::2], SLOTS[9::2], strict=True))
 """For an opening tag and its closing one."""
 SLOT = regex.compile(f"[{SLOTS}]")
 
+_POSITIONAL = regex.compile(r"%[-+\d.]*[a-z@]|\{\}")
+"""A placeholder that is filled by its place among the others."""
 _SHOUTED = regex.compile(r"(?!.*\p{Ll})(?=.*(?:\p{Lu}{5}|\p{Lu}\P{L}++\p{Lu}{2}|\p{Lu}{2}\P{L}++\p{Lu}))")
 """Capitals alone, and more of them than one abbreviation has."""
 _WORD_OR_SIGN = regex.compile(rf"(?V1)[{UNSPACED}]++|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]++|[^\s\d\ufdd0-\ufdef]")
@@ -135,7 +137,7 @@ class Slotted:
         """What the search must write: `slots` [N] holds 1 for each slot, and `slot_rules` [N, N] their order.
 
         With `left` as 1 for the unwritten slots, those may come next where `left @ rules` is 0.
-        So every span stays between its own tags, and tags that this sentence does not pair keep their order.
+        So every span stays between its own tags. Unpaired tags and unnamed placeholders keep their order.
         """
         numbers = [SLOTS.index(slot) for slot in self.slots]
         pairs = [
@@ -150,10 +152,20 @@ class Slotted:
             # These two add up to 1 while the pair is open.
             rules[closing, outside] += 1
             rules[opening, outside] -= 1
-        kinds = zip(numbers, MARK.findall(self.sentence.text), strict=True)
-        unpaired = [n for n, kind in kinds if kind in (OPENING, CLOSING) and n < len(SINGLE_SLOTS)]
-        rules[unpaired[:-1], unpaired[1:]] += 1
+        ordered = [numbers[place] for place in self._in_fixed_order()]
+        rules[ordered[:-1], ordered[1:]] += 1
         return {"slots": np.isin(range(len(SLOTS)), numbers).astype(np.int32), "slot_rules": rules}
+
+    def _in_fixed_order(self) -> list[int]:
+        """Their places, with the tags around them: a search that opened those too soon would be stuck."""
+        spans = enumerate(zip(self.slots, MARK.findall(self.sentence.text), self.sentence.spans, strict=True))
+        fixed = {
+            place
+            for place, (slot, kind, span) in spans
+            if (kind in (OPENING, CLOSING) and slot in SINGLE_SLOTS) or _POSITIONAL.fullmatch(span)
+        }
+        around = (pair for pair in tag_pairs(self.sentence).items() if fixed.intersection(range(*pair)))
+        return sorted(fixed.union(*around))
 
 
 def _spaced(text: str) -> str:

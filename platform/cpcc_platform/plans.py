@@ -29,6 +29,12 @@ FORMAT_1_DEFAULTS = {
     "finetune": dict(zip(FITTED, (500, 4096, 50, 250, 250), strict=True)),
 }
 """What a run of format 1 took for the settings that are now fitted to the data."""
+Replacements = dict[tuple[str, int], int]
+FORMAT_1_READINGS: tuple[Replacements, ...] = (
+    {},
+    {("steps", 360): 320, ("validate_steps", 360): 320, ("steps", 700): 400},
+)
+"""A value is the user's own, or else the `t5` or `demo` recipe's, which gave such a run another."""
 MAX_BYTE_SHARE = 0.2
 """Fine-tuning can teach a public model a few new letters, but not a script."""
 
@@ -87,8 +93,8 @@ class Plan:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The identity, with the values of the settings that it leaves open."""
-        return self.identity | flatten({self.stage: self.fitted})
+        """The identity and, under `fitted`, the values that follow from it."""
+        return self.identity | flatten({"fitted": self.fitted})
 
 
 def plan_pretraining(
@@ -166,10 +172,11 @@ def model_fingerprint(model: Location) -> str:
     return digest(parts)
 
 
-def as_in_format_1(config: Config, stage: Literal["pretrain", "finetune"]) -> Config:
+def as_in_format_1(config: Config, stage: Literal["pretrain", "finetune"], replaced: Replacements) -> Config:
     """The settings that the same command gave a run of format 1, which it keeps when it is resumed."""
     settings = getattr(config, stage)
     filled = {name: getattr(settings, name) or value for name, value in FORMAT_1_DEFAULTS[stage].items()}
+    filled = {name: replaced.get((name, value), value) for name, value in filled.items()}
     return config.model_copy(update={stage: settings.model_copy(update=filled | {"augment": False})})
 
 
@@ -199,7 +206,7 @@ def _plan(
     def plan(config: Config) -> Plan:
         settings = getattr(config, stage)
         # Left out where it has no effect, so that the runs of format 1 keep their identities.
-        left_out = FREE_ON_RESUME if settings.augment and splits else FREE_ON_RESUME | {"augment"}
+        left_out = FREE_ON_RESUME | (set() if settings.augment and splits else {"augment", "by_sentence"})
         teaches = stage == "finetune" and config.teaches_cues
         left_out = left_out if teaches else left_out | {"cues"}
         chosen = {stage: settings.model_dump(mode="json", exclude=left_out), "direction": config.direction}
@@ -211,8 +218,8 @@ def _plan(
         default_name = f"{kind}-{size_name(config)}-{pair}-seed{settings.seed}-{digest(identity)[:8]}"
         return Plan(stage, config, root, name or default_name, identity, directions, **fields)
 
-    earlier = plan(as_in_format_1(config, stage))
-    chosen = earlier if is_of_format_1(earlier.location, earlier.identity) else plan(config)
+    earlier = (plan(as_in_format_1(config, stage, replaced)) for replaced in FORMAT_1_READINGS)
+    chosen = next((run for run in earlier if is_of_format_1(run.location, run.identity)), plan(config))
     run_location(root, chosen.name, chosen.identity)
     return chosen
 

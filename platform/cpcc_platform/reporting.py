@@ -78,12 +78,17 @@ def _is_under(run: Run, root: Location) -> bool:
     return any(place.startswith(inside) for place in places)
 
 
+def _chosen(run: Run) -> dict[str, str]:
+    """Its parameters, without those that only follow from the others."""
+    return {key: value for key, value in run.data.params.items() if not key.startswith("fitted.")}
+
+
 def _settings(run: Run) -> dict[str, str]:
     """All that decides the model but its seed. Of a model trained elsewhere, only its place is known."""
     tags = run.data.tags
     if tags["stage"] not in STAGES:
         return {"model": tags["model"]}
-    return {key: v for key, v in run.data.params.items() if key != f"{tags['stage']}.seed"} | {
+    return {key: v for key, v in _chosen(run).items() if key != f"{tags['stage']}.seed"} | {
         "size": tags["size"]
     }
 
@@ -197,7 +202,7 @@ def _sweeps(runs: Sequence[Run], store: Store) -> Iterator[Section]:
         if parent := run.data.tags.get(MLFLOW_PARENT_RUN_ID):
             sweeps[parent].append(run)
     for parent, trials in sweeps.items():
-        keys = differing([run.data.params for run in trials])
+        keys = differing([_chosen(run) for run in trials])
         results = [
             TrialResult(
                 {key: _number(run.data.params.get(key, "")) for key in keys},

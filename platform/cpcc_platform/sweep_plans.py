@@ -6,7 +6,7 @@ from typing import Any
 
 from cpcc.config import Config
 from cpcc.errors import CpccError
-from cpcc_platform.plans import Plan, as_in_format_1, plan_finetuning
+from cpcc_platform.plans import FORMAT_1_READINGS, Plan, as_in_format_1, plan_finetuning
 from cpcc_platform.runs import is_of_format_1, run_location
 from cpcc_platform.search_space import Space, before_finetuning, corners
 from cpcc_platform.settings import override
@@ -64,8 +64,13 @@ def plan_sweep(
         location = root / (name or f"sweep-{config.model.system}-{digest(identity)[:8]}")
         return Sweep(location, identity, space, optuna_trials, bases)
 
-    earlier = sweep({key: _replanned(b, as_in_format_1(b.config, "finetune")) for key, b in bases.items()})
-    chosen = earlier if is_of_format_1(earlier.location, earlier.identity) else sweep(bases)
+    earlier = (
+        sweep(
+            {key: _replanned(b, as_in_format_1(b.config, "finetune", replaced)) for key, b in bases.items()}
+        )
+        for replaced in FORMAT_1_READINGS
+    )
+    chosen = next((each for each in earlier if is_of_format_1(each.location, each.identity)), sweep(bases))
     run_location(root, name or chosen.location.name, chosen.identity)
     return chosen
 

@@ -15,7 +15,7 @@ import torch
 from cpcc.data.cleaning import normalize
 from cpcc.data.contexts import Arrays, Examples
 from cpcc.data.corpus import Corpus
-from cpcc.data.dialogues import Dialogue, Turn, in_file_order, single_turns
+from cpcc.data.dialogues import Dialogue, Turn, by_sentence, in_file_order, single_turns
 from cpcc.data.feed import Feed
 from cpcc.data.rows import DialogueRows, Rows
 from cpcc.data.vocabulary import Vocabulary
@@ -154,6 +154,8 @@ def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Tr
     )
     contexts = system_class(training.spec).contexts_for(training.spec)
     examples = Examples(training.spec, vocabulary, contexts, plain=not augment)
+    if augment and plan.stage == "finetune" and config.finetune.by_sentence:
+        dialogues[::2] = map(by_sentence, dialogues[::2])
     stage = training.stage
     run_rows = stage.steps * math.ceil(stage.batch_tokens / training.spec.row_tokens)
     # Only the last stage has to settle on real text.

@@ -1,7 +1,7 @@
 import pytest
 
 from cpcc.data.cues import Cues, Pair, history_cues
-from cpcc.data.dialogues import Turn
+from cpcc.data.dialogues import Dialogue, Turn, by_sentence
 from cpcc.data.grammar import grammar_of
 from cpcc.spec import KnownCues
 
@@ -69,3 +69,9 @@ def test_a_term_gets_the_sentence_in_which_a_person_typed_it_and_never_a_transla
         Pair("My phone is gone.", "Mein Handy ist weg."),
     )
     assert cues("Both phones?", mistaken).pairs == cues("Is my box here?", customer).pairs == ()
+
+
+def test_a_turn_is_split_only_where_both_sides_have_as_many_sentences():
+    turns = typed("Hallo! Wo ist es?", "Hello! Where is it?"), typed("Ja. Danke.", "Yes, thanks.")
+    split = by_sentence(Dialogue("1", turns)).turns
+    assert split == (typed("Hallo!", "Hello!"), typed("Wo ist es?", "Where is it?"), turns[1])

@@ -11,13 +11,16 @@ from cpcc.data.cues import Pair
 from cpcc.data.dialogues import in_file_order, single_turns
 from cpcc.data.lessons.pronouns import PronounLessons
 from cpcc.data.lessons.selection import select
+from cpcc.data.lessons.terms import TermLessons
+from cpcc.data.lexicon import Lexicon
 from cpcc.data.marked_pairs import MarkedPair, marked_pair
 from cpcc.data.parallel import find_parallel
 from cpcc.data.rows import DialogueRows
 from cpcc.data.spans import Marked
-from cpcc.data.vocabulary import END, SEP
+from cpcc.data.vocabulary import END, SEP, SLOTS
 
 DIALOGUES = toys.dialogues("train")[:150]
+ADJECTIVES = [("old", "alt"), ("new", "neu"), ("red", "rot"), ("here", "hier")]
 NAMED = [
     Pair("I need a chair.", "Ich brauche einen Stuhl."),
     Pair("My chair is old.", "Mein Stuhl ist alt."),
@@ -119,11 +122,22 @@ def test_what_the_dialogues_cannot_teach_is_said_and_is_taken_from_parallel_text
 def test_at_the_calm_end_of_a_run_most_references_are_the_real_ones():
     built = toys.examples(toys.spec(knows_slots=True), plain=False)
     rows, indices = DialogueRows(DIALOGUES, built, False, 0, (), calm_from=100), np.arange(100)
-    real = {built.pair(turn)[1] for turn in in_file_order(DIALOGUES)}
+    real = {turn.reference for turn in in_file_order(DIALOGUES)}
 
     def changed(places):
         tokens = rows.take(indices, places)["target"].ravel()
         targets = np.split(tokens, np.flatnonzero(tokens == END))[:-1]
-        return np.mean([toys.vocabulary().decode(target.tolist()) not in real for target in targets])
+        texts = [toys.vocabulary().decode(target.tolist()) for target in targets]
+        return np.mean([text not in real for text in texts if set(SLOTS).isdisjoint(text)])
 
     assert changed(indices + 100) < changed(indices) / 2
+
+
+def test_a_made_up_cue_never_translates_a_term_otherwise_than_the_reference():
+    pairs = [
+        Pair(f"Is my phone {a}?", f"Ist mein {b} {c}?") for b in ("Handy", "Telefon") for a, c in ADJECTIVES
+    ]
+    lessons = TermLessons(pairs, ("en", "de"), Lexicon(pairs, ("en", "de")))
+    pair = MarkedPair(*map(Marked, pairs[0]))
+    cues = [cue for seed in range(30) for cue in lessons.earlier_turn(pair, Random(seed), 0)[1]]
+    assert len(cues) > 10 and all("Handy" in cue.target for cue in cues)

@@ -168,6 +168,13 @@ def test_any_model_delivers_every_span_once_inside_its_own_tags(model, text, tra
         assert tags_around(candidate.translation) == tags_around(text)
 
 
+@pytest.mark.parametrize("model", ["released", "random"])
+@pytest.mark.parametrize("text", ["Send %d to %s or {}", "For %s <b>only %d <i>or %f</i></b> 👍 in {} now"])
+def test_unnamed_placeholders_keep_their_order(model, text, translators):
+    for candidate in translators[model].rank([Message(Turn("agent", "en", "de", text), ())], 2)[0]:
+        assert re.findall(r"%[dfs]|\{\}", candidate.translation) == re.findall(r"%[dfs]|\{\}", text)
+
+
 @pytest.fixture(scope="module")
 def translators():
     random = toys.random_model("transformer", knows_slots=True)

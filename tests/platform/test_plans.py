@@ -7,7 +7,7 @@ from cpcc import schedule
 from cpcc.config import Config
 from cpcc.data import sample
 from cpcc.errors import CpccError
-from cpcc_platform import dialogue_sets, settings
+from cpcc_platform import cli, dialogue_sets, options, settings
 from cpcc_platform.plans import plan_finetuning, plan_pretraining
 from cpcc_platform.runs import claim
 from cpcc_platform.storage import Location
@@ -94,7 +94,7 @@ def test_what_cannot_work_is_refused_while_planning(plan, name, changes, message
 
 def test_a_run_keeps_the_settings_that_were_fitted_when_it_started(plan, monkeypatch):
     first = plan()
-    assert first.parameters["finetune.steps"] < plan(**{"data.train": str(FILES.train)}).fitted["steps"]
+    assert first.parameters["fitted.steps"] < plan(**{"data.train": str(FILES.train)}).fitted["steps"]
     with claim(first.location, first.identity, first.fitted):
         pass
     monkeypatch.setitem(schedule.REFERENCES, "finetune", schedule.Reference(1e4, 1, 512, 1))
@@ -120,3 +120,10 @@ def test_runs_and_sweeps_of_format_1_are_found_again_and_keep_their_settings(pla
     assert unnamed.pretraining.fitted_settings.steps == 3600
     assert new.settings.augment and new.fitted_settings.steps != 500
     assert paper.config.search.plain
+
+
+def test_a_released_run_keeps_the_steps_that_its_recipe_then_had(tmp_path):
+    shutil.copytree(STARTED.with_name("started-demo-1"), tmp_path, dirs_exist_ok=True)
+    config = options.config_from(cli.build_parser().parse_args(["demo"]))
+    assert plan_finetuning(config, Location(tmp_path), "demo").fitted["steps"] == 400
+    assert plan_finetuning(config, Location(tmp_path), "new").fitted["steps"] == 700

@@ -137,8 +137,9 @@ def test_mlflow_alone_loads_the_model_with_the_code_that_it_carries(tracking, tr
     translations, files, imported = json.loads(output)
     assert translations == expected
     assert not any(Path(file).is_relative_to(Path(cpcc.__file__).parents[1]) for file in files)
-    packages = {packages_distributions().get(name, [name])[0].lower().replace("_", "-") for name in imported}
-    assert packages - set(serving.REQUIREMENTS) <= {"cpcc", "cpcc-platform"}
+    providers = packages_distributions()
+    for name in set(imported) - {"cpcc", "cpcc_platform"}:
+        assert {package.lower().replace("_", "-") for package in providers[name]} & set(serving.REQUIREMENTS)
     assert "cpcc" not in next(tracking.folder.glob("mlflow-artifacts/**/requirements.txt")).read_text()
 
 

@@ -66,7 +66,7 @@ class TermLessons:
     ) -> tuple[MarkedPair, list[Pair]]:
         """The closest sentence, unless its translation is the pair's `own` reference."""
         others = [other for other in self._memory.closest(pair.source.text, 2) if other.target != own]
-        return self.following(pair, others[:1], random, swap_share)
+        return self.following(pair, self._agreeing(pair, others)[:1], random, swap_share)
 
     def earlier_turn(
         self, pair: MarkedPair, random: Random, swap_share: float
@@ -78,10 +78,10 @@ class TermLessons:
         candidates = self._with_word.get(random.choice(terms).source.lower(), [])
         others = [
             other
-            for other in random.sample(candidates, min(len(candidates), 2))
+            for other in random.sample(candidates, min(len(candidates), 4))
             if other.source != pair.source.text
         ]
-        return self.following(pair, others[:1], random, swap_share)
+        return self.following(pair, self._agreeing(pair, others)[:1], random, swap_share)
 
     def following(
         self, pair: MarkedPair, cues: Sequence[Pair], random: Random, swap_share: float
@@ -104,6 +104,19 @@ class TermLessons:
         start, end = written[links[link].target.lower()]
         cue = Pair(cues[0].source, cues[0].target[:start] + other + cues[0].target[end:])
         return _with_term(pair, link, other), [cue, *cues[1:]]
+
+    def _agreeing(self, pair: MarkedPair, others: Sequence[Pair]) -> list[Pair]:
+        """Those that translate none of the pair's terms another way, which would teach ignoring cues."""
+        terms = [_linked(pair, link) for link in self._lexicon.terms(pair.source.text, pair.target.text)]
+        return [
+            other
+            for other in others
+            if all(
+                written.lower() in single_words(other.target)
+                for said, written in terms
+                if said.lower() in single_words(other.source)
+            )
+        ]
 
     def _other_term(self, pair: MarkedPair, link: Link, random: Random) -> tuple[str, str]:
         """A word that fits the place of the link's target and, now and then, a first part for it."""

@@ -9,7 +9,7 @@ pretrain:
   warmup_steps: 30
   dropout: 0.0
 finetune:
-  steps: 400
+  steps: 700
   batch_tokens: 1024
   micro_batch_tokens: 512
   optimizer: muon

@@ -8,3 +8,4 @@ finetune:
   kl_steps: 100
   validate_steps: 340
   checkpoint_steps: 170
+  by_sentence: false  # It was pretrained on single sentences.

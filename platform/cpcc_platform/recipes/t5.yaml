@@ -1,4 +1,4 @@
-# From a public model, in about 40 minutes on two cores.
+# From a public model, in about 35 minutes on two cores.
 finetune:
   init: google-t5/t5-small
   steps: 360
@@ -9,3 +9,4 @@ finetune:
   kl_steps: 100
   validate_steps: 360
   checkpoint_steps: 60
+  by_sentence: false  # It was pretrained on single sentences.
