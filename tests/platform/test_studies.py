@@ -1,6 +1,7 @@
 """What a study reads back from its runs."""
 
 import socket
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -31,6 +32,7 @@ def test_a_study_has_its_curves_and_times_though_mlflow_is_down(tmp_path, unansw
         run.log_metrics({"train/kl_role": 9}, 1)
         with tracking._journal("chat").open("a") as journal:
             journal.write('\n[2, {"cut short')
+        time.sleep(0.01)  # MLflow orders a repeated step by the millisecond.
         run.log_metrics({"train/kl_role": 0.5}, 1)
         run.log_metrics({"train/kl_role": 0.25, "dev/kl_role": 0.75, "train/seconds": 61}, 2)
 
