@@ -26,6 +26,9 @@ class Stage(StageConfig):
     validate_steps: PositiveInt
     kl_steps: PositiveInt
 
+    def update_rows(self, row_tokens: int) -> int:
+        return math.ceil(self.batch_tokens / row_tokens)
+
 
 class Reference(NamedTuple):
     """A run that is known to work, from which others are scaled."""

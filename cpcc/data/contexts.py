@@ -25,9 +25,8 @@ Arrays = dict[str, np.ndarray]
 """An example or, with a leading axis, rows of examples laid end to end and filled up with PAD.
 
 `source` and `target` hold sentences that each close with END. In `source`, each cue follows its
-sentence after a SEP. `language` (the decoder's first token)
-and `role` hold one value an example. Each context opens with CLS, and has a token, a role and a turn
-at each position.
+sentence after a SEP. `language` (the decoder's first token) and `role` hold one value an example.
+Each context opens with CLS, and has a token, a role and a turn at each position.
 """
 
 

@@ -69,23 +69,29 @@ class Sentences:
         return [] if self._disobeyed(self._terms(text), translation) else [Candidate(translation, 0.0)]
 
     def cues(self, message: Message, text: str) -> Cues:
-        """The history's, with the user's before them."""
+        """The history's, with any form of address that the user asks for."""
         cues, known = self.examples.cues(message, text), self.examples.spec.cues
-        if not known:
+        if self.steering.formality and known and self.turn.target_language in known.address:
+            return cues._replace(form=self.steering.formality)
+        return cues
+
+    def _with_wording(self, cues: Cues, text: str, terms: Sequence[Entry]) -> Cues:
+        """With the glossary's terms and the memory's closest sentence, if the model can follow them."""
+        if not self.examples.spec.cues:
             return cues
         memory = self.steering.memories.get(self.turn.direction)
-        terms = [Pair(entry.source, entry.targets[0]) for entry in self._terms(text)]
-        formality = self.steering.formality if self.turn.target_language in known.address else None
+        listed = [Pair(entry.source, entry.targets[0]) for entry in terms]
         # What people wrote in this conversation counts for more than a sentence that is only similar.
-        pairs = (*terms, *cues.pairs, *(memory.closest(text) if memory else ()))
-        return Cues(formality or cues.form, cues.antecedent, pairs)
+        return cues._replace(pairs=(*listed, *cues.pairs, *(memory.closest(text) if memory else ())))
 
     def job(self, message: Message, sentence: Slotted, count: int) -> Job[list[Candidate]]:
         """If no result has the glossary's terms, the sentence is searched again, with those in slots."""
         text = sentence.sentence.text
-        cues, terms = self.cues(message, text), self._terms(text)
+        cues = self.cues(message, text)
         if remembered := self.remembered(sentence.sentence.restored(), cues):
             return remembered
+        terms = self._terms(text)
+        cues = self._with_wording(cues, text, terms)
         found = yield from self._searched(message, sentence, cues, count, chooses=bool(terms))
         if obeying := [each for each in found if not self._disobeyed(terms, each.translation)]:
             return obeying[:count]

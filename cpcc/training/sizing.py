@@ -33,7 +33,7 @@ def starting_progress(stage: Stage, model: Transformer, resumed: Progress | None
 def feed_for(stage: Stage, spec: ModelSpec, device: torch.device) -> Feed:
     """Micro-batches fit the smallest GPU, since ranks that cut an update differently would skip rows."""
     limit = stage.micro_batch_tokens or min(workers.gather(_most_tokens(spec, device)))
-    update_rows = math.ceil(stage.batch_tokens / spec.row_tokens)
+    update_rows = stage.update_rows(spec.row_tokens)
     micro_batches = math.ceil(update_rows / max(1, limit // spec.row_tokens))
     if not stage.micro_batch_tokens:
         micro_batches += -micro_batches % workers.count()

@@ -157,7 +157,7 @@ def _from_dialogues(plan: Plan, report: Report, resume: Path | None) -> tuple[Tr
     if augment and plan.stage == "finetune" and config.finetune.by_sentence:
         dialogues[::2] = map(by_sentence, dialogues[::2])
     stage = training.stage
-    run_rows = stage.steps * math.ceil(stage.batch_tokens / training.spec.row_tokens)
+    run_rows = stage.steps * stage.update_rows(training.spec.row_tokens)
     # Only the last stage has to settle on real text.
     calm_from = run_rows * (1 - CALM_SHARE) if plan.stage == "finetune" else math.inf
     rows = DialogueRows(dialogues, examples, plan.mirrors, stage.seed, _lesson_turns(plan), calm_from)
