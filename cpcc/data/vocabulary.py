@@ -84,13 +84,20 @@ class Vocabulary:
 
     def encode(self, texts: Sequence[str], language: str = "", is_source: bool = False) -> list[list[int]]:
         """Ids for each text, without an end token."""
+        return self._splitter(language, is_source).encode(list(texts), num_threads=1)
+
+    def encode_one(self, text: str, language: str, is_source: bool = False) -> list[int]:
+        """For a list, SentencePiece starts a thread, which takes longer than encoding a sentence does."""
+        return self._splitter(language, is_source).encode(text)
+
+    def _splitter(self, language: str, is_source: bool) -> sentencepiece.SentencePieceProcessor:
         usual = self._splitters.get(ANY_SOURCE, self._pieces) if is_source else self._pieces
-        return self._splitters.get(language, usual).encode(list(texts), num_threads=1)
+        return self._splitters.get(language, usual)
 
     def encode_with_slots(self, text: str, language: str, is_source: bool = False) -> list[int]:
-        """As `encode`, with one token for each slot in place of its three bytes."""
+        """As `encode_one`, with one token for each slot in place of its three bytes."""
         tokens: list[int] = []
-        for token in self.encode([text], language, is_source)[0]:
+        for token in self.encode_one(text, language, is_source):
             tokens.append(token)
             if (slot := self._slot_spellings.get(tuple(tokens[-3:]))) is not None:
                 tokens[-3:] = [slot]

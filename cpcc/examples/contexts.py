@@ -54,7 +54,7 @@ def with_reference_history(dialogues: Iterable[Dialogue]) -> list[Message]:
 def _turn_tokens(vocabulary: Vocabulary, text: str, language: str, plain: bool) -> list[int]:
     """A whole turn's tokens. Unless `plain`, its spans are left out."""
     text = normalize(text, language) if plain else readable(mark_spans(text), language, vocabulary).text
-    return vocabulary.encode([" ".join(MARK.sub(" ", text).split())], language)[0]
+    return vocabulary.encode_one(" ".join(MARK.sub(" ", text).split()), language)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Which words of a sentence pair translate each other, judged by how often they occur together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import NamedTuple
 
 import regex
 
+from cpcc.caches import text_cache
 from cpcc.data.wording.grammar import grammar_of
 from cpcc.data.wording.spans import UNSPACED
 
@@ -78,7 +79,8 @@ class Lexicon:
         return [*filter(is_capitalised, links)] or links * (not self._shows_nouns)
 
 
-def single_words(text: str) -> dict[str, tuple[int, int]]:
+@text_cache
+def single_words(text: str) -> Mapping[str, tuple[int, int]]:
     """The words that occur once, and their places."""
     found = [(match[match.lastindex].lower(), match.span(match.lastindex)) for match in _WORD.finditer(text)]
     counts = Counter(word for word, _ in found)
