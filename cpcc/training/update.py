@@ -8,6 +8,7 @@ import torch
 from torch.utils._pytree import tree_map_only
 
 from cpcc.examples.contexts import Arrays
+from cpcc.examples.repacking import repacked
 from cpcc.model.streams import Batch, to_batch
 from cpcc.model.transformer import Draw, Transformer
 from cpcc.schedule import Stage
@@ -38,6 +39,8 @@ class Updater:
         self.gradients = Gradients(model, len(self._objective.names))
         self._optimizers = build_optimizers(model, stage, bfloat16)
         self._batch: Batch = {}
+        self.repacks = model.device.type == "cpu"
+        """Whether to cut out the padding, so that the shapes differ from one micro-batch to the next."""
         self._totals = torch.zeros_like(self.gradients.sums, dtype=torch.float64)
         self.parts = Parts(self.add_micro_batch, self._add_and_exchange, self._apply)
 
@@ -53,11 +56,14 @@ class Updater:
         self.parts.apply()
 
     def load(self, arrays: Arrays) -> None:
-        if not self._batch:
-            self._batch = to_batch(arrays, self.model.device)
-        pinned = self.model.device.type == "cuda"
+        device = self.model.device
+        if self.repacks or not self._batch:
+            self._batch = to_batch(repacked(arrays) if self.repacks else arrays, device)
+            return
         for name, tensor in to_batch(arrays, torch.device("cpu")).items():
-            self._batch[name].copy_(tensor.pin_memory() if pinned else tensor, non_blocking=True)
+            self._batch[name].copy_(
+                tensor if device.type == "cpu" else tensor.pin_memory(), non_blocking=True
+            )
 
     def prepare(self, step: int, number: int = 0) -> None:
         """Sets the step's rates. Dropout and latent noise depend on the micro-batch, not on its worker."""

@@ -10,7 +10,7 @@ import toys
 from cpcc import hardware
 from cpcc.errors import CpccError
 from cpcc.graphs import Recorder
-from cpcc.training import checkpoint, fast_path, loop, sizing, workers
+from cpcc.training import checkpoint, fast_path, loop, sizing, update, workers
 from cpcc.training.fast_path import FastPath
 
 pytestmark = pytest.mark.integration
@@ -22,9 +22,13 @@ def weights(folder):
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("plain")
-    toys.run(folder)
-    return weights(folder)
+    """The weights of unchecked runs, by whether they repack their rows, as only the plain path does."""
+    repacking, fixed = tmp_path_factory.mktemp("repacking"), tmp_path_factory.mktemp("fixed")
+    toys.run(repacking)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(update, "repacked", lambda arrays: arrays)
+        toys.run(fixed)
+    return {True: weights(repacking), False: weights(fixed)}
 
 
 def use_graphs(patch, record):
@@ -58,7 +62,7 @@ def test_compiled_layers_are_used_only_if_they_work(compiled, said, plain, tmp_p
     toys.run(tmp_path, compile=True)
     assert said in caplog.text and "training on 1 x CPU" in caplog.text
     assert checkpoint.load_progress(tmp_path / "6").compiled == ("Warning" not in caplog.text)
-    torch.testing.assert_close(weights(tmp_path), plain, atol=0, rtol=0)
+    torch.testing.assert_close(weights(tmp_path), plain["Warning" in caplog.text], atol=0, rtol=0)
 
 
 @pytest.mark.parametrize(
@@ -75,14 +79,14 @@ def test_graphs_are_used_only_if_they_work(record, said, plain, tmp_path, monkey
     use_graphs(monkeypatch, record)
     toys.run(tmp_path)
     assert said in caplog.text
-    torch.testing.assert_close(weights(tmp_path), plain, atol=0, rtol=0)
+    torch.testing.assert_close(weights(tmp_path), plain["Warning" in caplog.text], atol=0, rtol=0)
 
 
 def test_checking_a_resumed_run_keeps_its_optimisers(plain, tmp_path, monkeypatch):
-    toys.run(tmp_path, stop_at=3)
     use_graphs(monkeypatch, lambda function: function)
+    toys.run(tmp_path, stop_at=3)
     toys.run(tmp_path, resume=tmp_path / "3")
-    torch.testing.assert_close(weights(tmp_path), plain, atol=0, rtol=0)
+    torch.testing.assert_close(weights(tmp_path), plain[False], atol=0, rtol=0)
 
 
 FAULTS_OF_RANK_1 = {
@@ -114,7 +118,9 @@ def test_all_ranks_take_the_path_and_the_batches_that_suit_the_weakest(plain, tm
     paths = [line for line in pickle.loads((tmp_path / "said").read_bytes()) if line.startswith("using")]
     assert paths[:3] == list(FAULTS_OF_RANK_1.values())
     for name in (*FAULTS_OF_RANK_1, "unequal"):
-        torch.testing.assert_close(weights(tmp_path / str(name)), plain, atol=5e-4, rtol=0)
+        torch.testing.assert_close(
+            weights(tmp_path / str(name)), plain[name == "add_micro_batch"], atol=5e-4, rtol=0
+        )
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a torch that has no GPU")

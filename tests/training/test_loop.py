@@ -10,7 +10,7 @@ from cpcc.data import sample
 from cpcc.decoding.translator import Translator
 from cpcc.errors import CpccError
 from cpcc.model.folder import load_model
-from cpcc.training import checkpoint, loop
+from cpcc.training import checkpoint, loop, update
 
 pytestmark = pytest.mark.integration
 
@@ -66,7 +66,8 @@ def test_micro_batches_add_up_to_the_whole_update(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="there is no C++ compiler")
-def test_compiled_and_eager_training_agree(tmp_path):
+def test_compiled_and_eager_training_agree(tmp_path, monkeypatch):
+    monkeypatch.setattr(update, "repacked", lambda arrays: arrays)  # So that dropout hits the same places.
     before = torch._dynamo.utils.counters["stats"]["unique_graphs"]
     eager, compiled = (
         toys.run(tmp_path / str(on), toys.spec("transformer"), compile=on) for on in (False, True)
