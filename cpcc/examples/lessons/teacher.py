@@ -20,7 +20,7 @@ MIN_EXAMPLES = 100
 """With fewer sentences of a kind, a model would not learn to follow its cue."""
 PRONOUN_SHARE = 0.8
 """Of the examples whose noun phrase can become a pronoun."""
-GLOSSARY_SHARE, MEMORY_SHARE, TERM_SHARE = 0.12, 0.15, 0.12
+GLOSSARY_SHARE, MEMORY_SHARE, TERM_SHARE = 0.12, 0.15, 0.3
 """Of the other examples."""
 MADE_UP_SWAPS, REAL_SWAPS = 0.7, 0.3
 """How often a term is swapped, with a cue that is made up and with one from a real history or memory."""

@@ -17,6 +17,8 @@ MIN_SEEN, TERM_SHARE = 8, 0.1
 """A word that occurs this often, and is translated as a term in less than this share, is no term."""
 COMPOUND_SHARE = 0.25
 """Of the terms that are swapped in, those made of two words, which no model has seen."""
+DECOY_SHARE = 0.4
+"""Of the sentences that are cues, those in which a term that the pair lacks is swapped as well."""
 
 
 class TermLessons:
@@ -56,7 +58,7 @@ class TermLessons:
             said, written = _linked(pair, link)
             start = ""
             if random.random() < swap_share:
-                start, written = self._other_term(pair, link, random)
+                start, written = self._other_term(pair.target.text, link, random)
                 pair = _with_term(pair, link, _compound(start, written))
             cues.append((link.source, Pair(self._base(said, 0), _compound(start, self._base(written, 1)))))
         return pair, [cue for _, cue in sorted(cues)]
@@ -87,6 +89,8 @@ class TermLessons:
         self, pair: MarkedPair, cues: Sequence[Pair], random: Random, swap_share: float
     ) -> tuple[MarkedPair, list[Pair]]:
         """Perhaps with another word for a term that the pair shares with the first of these cues."""
+        if cues and random.random() < DECOY_SHARE * swap_share:
+            cues = [self._with_decoy(cues[0], pair, random), *cues[1:]]
         if not cues or random.random() >= swap_share:
             return pair, list(cues)
         said, written = single_words(cues[0].source), single_words(cues[0].target)
@@ -100,10 +104,20 @@ class TermLessons:
         if not links:
             return pair, list(cues)
         link = random.choice(list(links))
-        other = _compound(*self._other_term(pair, link, random))
-        start, end = written[links[link].target.lower()]
-        cue = Pair(cues[0].source, cues[0].target[:start] + other + cues[0].target[end:])
+        other = _compound(*self._other_term(pair.target.text, link, random))
+        cue = _swapped(cues[0], written[links[link].target.lower()], other)
         return _with_term(pair, link, other), [cue, *cues[1:]]
+
+    def _with_decoy(self, cue: Pair, pair: MarkedPair, random: Random) -> Pair:
+        """Or a model would copy any odd word from a cue, and not the one that stands for its own term."""
+        said = pair.source.text.lower()
+        others = [
+            link for link in self._lexicon.terms(*cue) if cue.source[slice(*link.source)].lower() not in said
+        ]
+        if not others:
+            return cue
+        link = random.choice(others)
+        return _swapped(cue, link.target, _compound(*self._other_term(cue.target, link, random)))
 
     def _agreeing(self, pair: MarkedPair, others: Sequence[Pair]) -> list[Pair]:
         """Those that translate none of the pair's terms another way, which would teach ignoring cues."""
@@ -118,9 +132,9 @@ class TermLessons:
             )
         ]
 
-    def _other_term(self, pair: MarkedPair, link: Link, random: Random) -> tuple[str, str]:
+    def _other_term(self, target: str, link: Link, random: Random) -> tuple[str, str]:
         """A word that fits the place of the link's target and, now and then, a first part for it."""
-        alike = self._alike.get(self._kind(pair.target.text, link.target)) or [_linked(pair, link).target]
+        alike = self._alike.get(self._kind(target, link.target)) or [target[slice(*link.target)]]
         return random.choice(alike) if random.random() < COMPOUND_SHARE else "", random.choice(alike)
 
     def _kind(self, text: str, place: tuple[int, int]) -> object:
@@ -137,6 +151,10 @@ class TermLessons:
 
 def _linked(pair: MarkedPair, link: Link) -> Pair:
     return Pair(pair.source.text[slice(*link.source)], pair.target.text[slice(*link.target)])
+
+
+def _swapped(cue: Pair, place: tuple[int, int], term: str) -> Pair:
+    return Pair(cue.source, cue.target[: place[0]] + term + cue.target[place[1] :])
 
 
 def _with_term(pair: MarkedPair, link: Link, term: str) -> MarkedPair:
