@@ -53,12 +53,16 @@ def test_restarts_are_limited_only_between_checkpoints(policy, tmp_path):
         fail(policy)
 
 
-def test_a_worker_is_ended_only_once_it_is_stuck_on_a_chunk(monkeypatch):
+def test_a_worker_is_ended_only_once_it_is_stuck_on_a_few_updates(monkeypatch):
     lines, ended = [], threading.Event()
     monkeypatch.setattr(worker.os, "_exit", lambda code: ended.set())
     monkeypatch.setattr(worker, "STUCK_SECONDS", 0.3)
-    assert list(worker.ending_if_stuck(iter("abc"), lines.append)) == ["a", "b", "c"]
+    chunk, passed = {"target": range(25)}, []
+    for piece in worker.ending_if_stuck(iter([chunk, chunk]), lines.append):
+        passed += piece["target"]
+        assert len(piece["target"]) <= worker.WATCHED_UPDATES
+    assert passed == [*range(25)] * 2
     assert not ended.wait(0.4)
-    for _ in worker.ending_if_stuck(iter("a"), lines.append):
+    for _ in worker.ending_if_stuck(iter([chunk]), lines.append):
         assert ended.wait(60)
     assert lines == ["worker 0 has been stuck for 0.3 s; try capture_exchange=false"]

@@ -71,10 +71,11 @@ def on_ray(workers: int, tasks: Callable[[], Iterable[Any]], work: Callable[[Any
     """
     import ray.data
 
-    from cpcc_platform.cluster.connection import this_node
+    from cpcc_platform.cluster.connection import live_nodes, this_node
     from cpcc_platform.cluster.ray_internals import cores
 
-    if len(ray.nodes()) == 1:  # A small machine declares more CPUs than it has, and each worker takes memory.
+    # A small machine declares more CPUs than it has, and each worker takes memory.
+    if len(live_nodes()) == 1:
         workers = min(workers, cores())
 
     def read(_: pa.Table) -> Iterator[pa.Table]:

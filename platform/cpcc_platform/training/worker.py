@@ -27,8 +27,8 @@ from cpcc_platform.training.worker_data import OpenRows, prepare_training
 log = logging.getLogger(__name__)
 
 CHECKPOINTS_KEPT = 2
-STUCK_SECONDS = 1800
-"""The longest that the updates of one chunk may take, with any compiling and validation."""
+STUCK_SECONDS, WATCHED_UPDATES = 1800, 10
+"""The longest that this many updates may take, with any compiling and validation."""
 
 
 def work(plan: Plan, channel: Channel, device: torch.device) -> checkpoint.Progress:
@@ -99,7 +99,7 @@ class _Host:
 
 
 def ending_if_stuck(chunks: Iterator[Arrays], say: Callable[[str], None]) -> Iterator[Arrays]:
-    """Passes the chunks on, and ends the process if one is held too long, so that the group is restarted.
+    """Passes the chunks on in pieces. If one is held too long, it ends the process, for a restart.
 
     NCCL's watchdog misses an exchange in a CUDA graph, and a call to a stuck GPU may never return. Ray's
     hang detector needs the program `ncclras`, and sees only ranks that disagree on their count of exchanges.
@@ -111,12 +111,17 @@ def ending_if_stuck(chunks: Iterator[Arrays], say: Callable[[str], None]) -> Ite
         finally:
             os._exit(1)
 
-    for chunk in chunks:
+    pieces = (
+        {name: array[start : start + WATCHED_UPDATES] for name, array in chunk.items()}
+        for chunk in chunks
+        for start in range(0, len(chunk["target"]), WATCHED_UPDATES)
+    )
+    for piece in pieces:
         timer = threading.Timer(STUCK_SECONDS, end)
         timer.daemon = True
         timer.start()
         try:
-            yield chunk
+            yield piece
         finally:
             timer.cancel()
 

@@ -42,7 +42,8 @@ def demo(args: argparse.Namespace) -> None:
     dialogue = read_dialogues(sample.files().test)[0]
     print("\nA test dialogue from the synthetic sample:\n")
     print(dialogue_text(dialogue, evaluation.translations["online"]))
-    print(f"\nTo compare runs in MLflow: {sys.argv[0]} ui --root {shlex.quote(str(plan.root))}")
+    program = sys.orig_argv[:3] if sys.argv[0].endswith("__main__.py") else sys.argv[:1]
+    print(f"\nTo compare runs in MLflow: {shlex.join([*program, 'ui', '--root', str(plan.root)])}")
 
 
 def _finetune(args: argparse.Namespace) -> Any:

@@ -1,4 +1,4 @@
-# For comparing settings on a CPU, at a quarter of the cost of `small`.
+# For comparing settings and systems on a CPU.
 data: {vocabulary_size: 6000, held_out_pairs: 100, vocabulary_sample_pairs: 200000}
 model: {size: tiny}
 pretrain:

@@ -1,25 +1,6 @@
-# Every table in about an hour on two cores, with tiny models.
+# Every table on two cores, with tiny models.
+recipes: [tiny]
 beside_paper: true
-set:
-  data: {vocabulary_size: 6000, held_out_pairs: 100, vocabulary_sample_pairs: 200000}
-  model: {size: tiny}
-  pretrain:
-    steps: 900
-    batch_tokens: 2048
-    micro_batch_tokens: 1024
-    learning_rate: 0.005
-    warmup_steps: 100
-    dropout: 0.0
-    kl_steps: 450
-  finetune:
-    steps: 250
-    batch_tokens: 2048
-    micro_batch_tokens: 1024
-    optimizer: muon
-    learning_rate: 0.005
-    warmup_steps: 20
-    kl_steps: 1250  # As in the paper, the KL weight ends at 0.2.
-    validate_steps: 250
 corpora:
   - parallel: [parallel/en-de]
     train: [bcontrast/train.json]
