@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from cpcc.decoding.translator import Translator
 
+# PyTorch's threads wait for each other by spinning, for milliseconds unless this says otherwise. Beside
+# any other busy program, that makes its small operations several times slower. It counts until torch loads.
+os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+
 
 def load(
     folder: str | Path, inverse: str | Path | None = None, languages: Sequence[str] = ()

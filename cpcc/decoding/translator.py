@@ -5,6 +5,8 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +25,7 @@ from cpcc.decoding.conversation import Conversation
 from cpcc.decoding.layout import Part, parts_of, plain_parts
 from cpcc.decoding.search import BeamSearch
 from cpcc.decoding.sentences import Candidate, Job, Request, Sentences, best
+from cpcc.decoding.threads import side_by_side
 from cpcc.errors import CpccError
 from cpcc.examples.contexts import Arrays, Examples, Message, collate
 from cpcc.examples.history import History
@@ -176,11 +179,12 @@ class Translator:
             by_model[self.models[request.message.turn.direction]].append(number)
         found: dict[int, list[Candidate]] = {}
         for model, numbers in by_model.items():
-            for start in range(0, len(numbers), self.search.batch_size):
-                chosen = numbers[start : start + self.search.batch_size]
-                found.update(
-                    zip(chosen, self._search_batch(model, [requests[n] for n in chosen]), strict=True)
-                )
+            search = partial(self._search_batch, model)
+            # Sampled latents come from one generator, in order.
+            if model.device.type == "cpu" and self.search.sample_seed is None:
+                search = partial(side_by_side, search)
+            for chosen in batched(numbers, self.search.batch_size):
+                found.update(zip(chosen, search([requests[number] for number in chosen]), strict=True))
         return [found[number] for number in range(len(requests))]
 
     def _search_batch(self, model: Transformer, requests: Sequence[Request]) -> list[list[Candidate]]:
