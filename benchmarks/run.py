@@ -30,7 +30,7 @@ SUBJECTS = [
     "serving",
 ]
 """Each is a module here, whose `measure` yields rows."""
-ON_REQUEST = ["real_chats", "lora", "scaling", "object_storage", "serving_memory", "serving_t5"]
+ON_REQUEST = ["interfaces", "real_chats", "lora", "scaling", "object_storage", "serving_memory", "serving_t5"]
 
 
 def measure(subject: str, scratch: Path) -> list[dict[str, Any]]:

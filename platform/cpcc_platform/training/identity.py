@@ -28,10 +28,11 @@ FORMAT_1_DEFAULTS = {
 Replacements = dict[tuple[str, int], int]
 FORMAT_1_READINGS: tuple[Replacements, ...] = (
     {},
-    {("steps", 360): 320, ("validate_steps", 360): 320, ("steps", 700): 400},
+    {("steps", 360): 320, ("validate_steps", 360): 320},
+    {("steps", 160): 500, ("steps", 700): 400, ("validate_steps", 700): 200},
 )
 """The ways to read today's settings as those of format 1: as the user's own values, or as the `t5` and
-`demo` recipes', which had fewer steps then."""
+`demo` recipes', which had other numbers of steps then."""
 
 
 def identity_of(settings: Settings) -> dict[str, Any]:

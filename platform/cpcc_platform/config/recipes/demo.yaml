@@ -2,7 +2,7 @@
 data: {vocabulary_size: 1024, row_tokens: 64, held_out_pairs: 100}
 model: {size: tiny}
 pretrain:
-  steps: 500
+  steps: 160
   batch_tokens: 1024
   micro_batch_tokens: 512
   learning_rate: 0.006
@@ -16,5 +16,5 @@ finetune:
   learning_rate: 0.004
   warmup_steps: 20
   kl_steps: 50
-  validate_steps: 200
+  validate_steps: 700
   dropout: 0.0
