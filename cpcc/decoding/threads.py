@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
 import torch
 
@@ -19,11 +20,15 @@ def side_by_side[Item, Result](
     count = min(threads, MOST_PARTS, len(items) // SMALLEST_PART)
     if count < 2:
         return function(items)
-    try:
-        with ThreadPoolExecutor(
-            count, initializer=torch.set_num_threads, initargs=(threads // count,)
-        ) as pool:
-            parts = list(pool.map(function, (items[first::count] for first in range(count))))
-    finally:
-        torch.set_num_threads(threads)  # The last number that was set holds for any new thread.
+    with ThreadPoolExecutor(count, initializer=_use_threads, initargs=(threads // count, threads)) as pool:
+        parts = list(pool.map(function, (items[first::count] for first in range(count))))
     return [parts[number % count][number // count] for number in range(len(items))]
+
+
+def _use_threads(count: int, default: int) -> None:
+    """In this thread alone. The number that was set last holds for every new thread, so another resets it."""
+    torch.get_num_threads()  # A thread's first call takes up the default.
+    torch.set_num_threads(count)
+    resetting = Thread(target=torch.set_num_threads, args=(default,))
+    resetting.start()
+    resetting.join()

@@ -33,7 +33,7 @@ class Sinusoids(Positions):
         self.register_buffer("table", torch.cat([angles.sin(), angles.cos()], 1), persistent=False)
 
     def mark(self, states: Tensor, positions: Tensor, decoding: bool = False) -> Tensor:
-        return states + self.table[positions]
+        return states + self.table[positions.clamp(max=len(self.table) - 1)]  # Padding counts on.
 
 
 class Learned(Positions):

@@ -39,8 +39,8 @@ class Updater:
         self.gradients = Gradients(model, len(self._objective.names))
         self._optimizers = build_optimizers(model, stage, bfloat16)
         self._batch: Batch = {}
-        self.repacks = model.device.type == "cpu"
-        """Whether to cut out the padding, so that the shapes differ from one micro-batch to the next."""
+        self.repacks = model.device.type == "cpu" and not bfloat16
+        """Whether to cut out the padding, which varies the shapes. In bfloat16, each builds new kernels."""
         self._totals = torch.zeros_like(self.gradients.sums, dtype=torch.float64)
         self.parts = Parts(self.add_micro_batch, self._add_and_exchange, self._apply)
 

@@ -139,3 +139,15 @@ def test_a_made_up_cue_never_translates_a_term_otherwise_than_the_reference():
     pair = MarkedPair(*map(Marked, pairs[0]))
     cues = [cue for seed in range(30) for cue in lessons.earlier_turn(pair, Random(seed), 0)[1]]
     assert len(cues) > 10 and all("Handy" in cue.target for cue in cues)
+
+
+def test_a_decoy_changes_only_a_term_that_the_pair_lacks():
+    nouns = {"lamp": "Lampe", "door": "Tür", "cup": "Tasse", "bag": "Tasche", "light": "Lampe"}
+    pairs = [
+        Pair(f"I see the {a} {n}.", f"Ich sehe die {b} {n}.") for a, b in nouns.items() for n in range(9)
+    ]
+    lessons = TermLessons(pairs, ("en", "de"), Lexicon(pairs, ("en", "de")))
+    cue = Pair("Near the door is the light and the cup.", "Bei der Tür ist die Lampe und die Tasse.")
+    pair = MarkedPair(Marked("The lamp by the door."), Marked("Die Lampe an der Tür."))
+    decoyed = {lessons._with_decoy(cue, pair, Random(seed)).target for seed in range(30)}
+    assert len(decoyed) > 2 and all(text.startswith("Bei der Tür ist die Lampe und die ") for text in decoyed)

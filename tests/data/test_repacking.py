@@ -5,6 +5,7 @@ import pytest
 import torch
 import toys
 
+from cpcc.data.vocabulary import END
 from cpcc.examples.contexts import collate, with_reference_history
 from cpcc.examples.repacking import repacked
 from cpcc.model.streams import to_batch
@@ -40,3 +41,19 @@ def test_repacked_rows_are_nearly_full():
         before, after = batch[side], repacked(batch)[side]
         assert Counter(after[after > 0]) == Counter(before[before > 0])
         assert (after > 0).mean() > 0.9 > 0.7 > (before > 0).mean()
+
+
+def test_full_rows_stay_and_long_examples_are_not_crowded_into_wider_rows():
+    example = {"source": np.array([9] * 19 + [END]), "target": np.array([9] * 19 + [END])}
+    full = collate([[example] * 2] * 10)
+    assert repacked(full) is full
+    assert repacked(collate([[example] * 2] * 10, {"source": 50, "target": 50}))["source"].shape[1] <= 60
+
+
+def test_padding_may_run_past_the_last_position():
+    model = toys.random_model("cpcc")
+    example = toys.examples(model.spec).to_learn(MESSAGES[3])
+    widths = {name: len(values) for name, values in example.items()}
+    wide = widths | {"source_history": len(model.positions.table) + 9}
+    found = [model.encode(to_batch(collate([[example]], each), model.device)) for each in (widths, wide)]
+    torch.testing.assert_close(*(memory.recalled["latents"] for memory in found))

@@ -34,10 +34,19 @@ def test_parts_share_the_threads_and_their_results_keep_their_order(four_threads
     assert torch.get_num_threads() == threads_of_a_new_thread() == 4
 
 
+def test_a_thread_that_starts_during_a_search_has_all_the_threads(four_threads):
+    started = threading.Barrier(2)
+
+    def look(part):
+        started.wait()
+        return [threads_of_a_new_thread()] * len(part)
+
+    assert threads.side_by_side(look, range(16)) == [4] * 16
+
+
 def test_a_fault_in_a_part_reaches_the_caller(four_threads):
     with pytest.raises(ZeroDivisionError):
         threads.side_by_side(lambda part: [1 / item for item in part], range(32))
-    assert threads_of_a_new_thread() == 4
 
 
 def test_a_batch_in_parts_has_the_translations_of_a_whole_one(trained, four_threads, monkeypatch):

@@ -17,8 +17,8 @@ MIN_SEEN, TERM_SHARE = 8, 0.1
 """A word that occurs this often, and is translated as a term in less than this share, is no term."""
 COMPOUND_SHARE = 0.25
 """Of the terms that are swapped in, those made of two words, which no model has seen."""
-DECOY_SHARE = 0.4
-"""Of the sentences that are cues, those in which a term that the pair lacks is swapped as well."""
+DECOYS_PER_SWAP = 0.4
+"""How often a cue gets a decoy, beside how often its term is swapped."""
 
 
 class TermLessons:
@@ -89,7 +89,7 @@ class TermLessons:
         self, pair: MarkedPair, cues: Sequence[Pair], random: Random, swap_share: float
     ) -> tuple[MarkedPair, list[Pair]]:
         """Perhaps with another word for a term that the pair shares with the first of these cues."""
-        if cues and random.random() < DECOY_SHARE * swap_share:
+        if cues and random.random() < DECOYS_PER_SWAP * swap_share:
             cues = [self._with_decoy(cues[0], pair, random), *cues[1:]]
         if not cues or random.random() >= swap_share:
             return pair, list(cues)
@@ -109,10 +109,14 @@ class TermLessons:
         return _with_term(pair, link, other), [cue, *cues[1:]]
 
     def _with_decoy(self, cue: Pair, pair: MarkedPair, random: Random) -> Pair:
-        """Or a model would copy any odd word from a cue, and not the one that stands for its own term."""
-        said = pair.source.text.lower()
+        """The cue with another word for a term that the pair lacks, so that not every odd word is copied."""
+        own = f"{pair.source.text} {pair.target.text}".lower()
         others = [
-            link for link in self._lexicon.terms(*cue) if cue.source[slice(*link.source)].lower() not in said
+            link
+            for link in self._lexicon.terms(*cue)
+            if not any(
+                text[slice(*place)].lower() in own for text, place in zip(cue, link.places, strict=True)
+            )
         ]
         if not others:
             return cue

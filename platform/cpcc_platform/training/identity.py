@@ -26,11 +26,18 @@ FORMAT_1_DEFAULTS = {
 }
 """What a run of format 1 took for the settings that are now fitted to the data."""
 Replacements = dict[tuple[str, int], int]
-FORMAT_1_READINGS: tuple[Replacements, ...] = (
-    {},
-    {("steps", 360): 320, ("validate_steps", 360): 320},
-    {("steps", 160): 500, ("steps", 700): 400, ("validate_steps", 700): 200},
-)
+FORMAT_1_READINGS: dict[str, tuple[Replacements, ...]] = {
+    "pretrain": ({}, {("steps", 160): 500}),
+    "finetune": (
+        {},
+        {
+            ("steps", 360): 320,
+            ("validate_steps", 360): 320,
+            ("steps", 700): 400,
+            ("validate_steps", 700): 200,
+        },
+    ),
+}
 """The ways to read today's settings as those of format 1: as the user's own values, or as the `t5` and
 `demo` recipes', which had other numbers of steps then."""
 

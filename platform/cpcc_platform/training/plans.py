@@ -193,7 +193,7 @@ def _plan(
         default_name = f"{kind}-{size_name(config)}-{label}-seed{settings.seed}-{digest(identity)[:8]}"
         return Plan(stage, config, root, name or default_name, identity, directions, **fields)
 
-    earlier = (plan(as_in_format_1(config, stage, replaced)) for replaced in FORMAT_1_READINGS)
+    earlier = (plan(as_in_format_1(config, stage, replaced)) for replaced in FORMAT_1_READINGS[stage])
     chosen = next((run for run in earlier if is_of_format_1(run.location, run.identity)), plan(config))
     run_location(root, chosen.name, chosen.identity)
     return chosen

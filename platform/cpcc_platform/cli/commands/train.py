@@ -42,7 +42,7 @@ def demo(args: argparse.Namespace) -> None:
     dialogue = read_dialogues(sample.files().test)[0]
     print("\nA test dialogue from the synthetic sample:\n")
     print(dialogue_text(dialogue, evaluation.translations["online"]))
-    program = sys.orig_argv[:3] if sys.argv[0].endswith("__main__.py") else sys.argv[:1]
+    program = [sys.executable, "-m", "cpcc_platform"] if sys.argv[0].endswith("__main__.py") else sys.argv[:1]
     print(f"\nTo compare runs in MLflow: {shlex.join([*program, 'ui', '--root', str(plan.root)])}")
 
 

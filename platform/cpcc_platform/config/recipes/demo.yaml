@@ -17,4 +17,5 @@ finetune:
   warmup_steps: 20
   kl_steps: 50
   validate_steps: 700
+  checkpoint_steps: 200
   dropout: 0.0
