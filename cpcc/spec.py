@@ -87,7 +87,8 @@ def is_public(name: str) -> bool:
 
 def load_spec(folder: Path) -> ModelSpec:
     if not (folder / SPEC_FILE).is_file():
-        raise CpccError(f"{folder} is not a model folder: it has no {SPEC_FILE}")
+        hint = f". A run's model is {folder / 'model'}" * (folder / "model" / SPEC_FILE).is_file()
+        raise CpccError(f"{folder} is not a model folder: it has no {SPEC_FILE}{hint}")
     try:
         return ModelSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
     except ValidationError as error:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+import babel
 import langcodes
 
 LETTERS = {
@@ -28,6 +29,8 @@ LETTERS = {
 COMMON_LANGUAGES = frozenset(" ".join(LETTERS.values()).split())
 """Most words of three letters are the code of some language, so only these are seen in a name unasked."""
 
+_NAMING_LANGUAGES = ("de", "es", "fr", "nl", "pt", "zh", "en")
+"""Those in which a language's name is understood."""
 _WITH_TWO_SCRIPTS = frozenset({"az", "bs", "kk", "ku", "mn", "pa", "sr", "uz", "yue", "zh"})
 """Even their usual script is a variety, so that it can be asked for."""
 _CHARACTER_SCRIPTS = frozenset("Hang Hani Hans Hant Hira Jpan Kana Khmr Kore Laoo Mymr Thai Tibt".split())  # noqa: SIM905
@@ -52,6 +55,17 @@ def language_of(tag: str) -> str | None:
     # Hangul and kana are parts of the usual Korean and Japanese scripts.
     is_usual = script == _script(code) or {script, _script(code)} <= _CHARACTER_SCRIPTS
     return code if is_usual else f"{code}_{script}"
+
+
+def language_called(name: str) -> str | None:
+    """`de` for `German`, `Deutsch` or `allemand`. Only common languages are known by name."""
+    return _languages_by_name().get(name.lower())
+
+
+@cache
+def _languages_by_name() -> dict[str, str]:
+    tables = (babel.Locale(language).languages for language in _NAMING_LANGUAGES)
+    return {names[code].lower(): code for names in tables for code in sorted(COMMON_LANGUAGES)}
 
 
 def without_variety(language: str) -> str:

@@ -114,6 +114,8 @@ class Translator:
 
     def rank(self, messages: Sequence[Message], count: int) -> list[list[Candidate]]:
         """Up to `count` different translations of each message, best first."""
+        if any(isinstance(message, str) for message in messages):
+            raise CpccError("to translate text, use model.conversation().translate(speaker, text, language).")
         check_directions(self.models, [message.turn for message in messages])
         return jobs.run(jobs.together([self.job(each, count) for each in messages]), self.answer)
 

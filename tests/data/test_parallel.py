@@ -262,8 +262,13 @@ def test_a_title_does_not_make_a_header_of_each_rows_languages(tmp_path):
 def test_a_first_row_that_may_be_a_header_is_named(tmp_path, caplog):
     read(save(tmp_path / "a.csv", as_csv(PAIRS)), EN_DE)
     assert not caplog.text
-    read(save(tmp_path / "b.csv", as_csv([("English", "German"), *PAIRS])), EN_DE)
-    assert "'English, German', is read as a pair" in caplog.text
+    read(save(tmp_path / "b.csv", as_csv([("Original", "Translated"), *PAIRS])), EN_DE)
+    assert "'Original, Translated', is read as a pair" in caplog.text
+
+
+@pytest.mark.parametrize("header", [("German", "English"), ("Deutsch", "ENGLISCH "), ("allemand", "en")])
+def test_a_header_may_give_the_languages_by_name(tmp_path, header):
+    assert read(save(tmp_path / "a.csv", as_csv([header, *SWAPPED])), EN_DE) == PAIRS
 
 
 SENTENCE = st.text('aü ,;"|').map("Grüße {} schön".format)

@@ -2,6 +2,7 @@ import pytest
 import toys
 from scripted import Scripted
 
+from cpcc.config import SearchConfig
 from cpcc.data.dialogues import Turn
 from cpcc.data.vocabulary import SLOTS
 from cpcc.data.wording import steering
@@ -162,3 +163,18 @@ def test_what_cannot_be_honoured_is_refused(file, tmp_path):
     for text in "account,Konto\nbattery,Akku\n", "en,fr\naccount,compte\n", "":
         with pytest.raises(CpccError, match="header names each column's language"):
             taught().steered(file(text))
+
+
+def test_a_glossary_may_name_its_languages_in_words(file):
+    path = file("Deutsch;English\nAkku;battery\n")
+    ((*_, entry),) = steering.read_glossaries(path, ["en-de"])["en-de"].find("my battery")
+    assert list(entry.targets) == ["Akku"]
+
+
+def test_text_or_a_mapping_in_the_wrong_place_gets_advice():
+    translator = Translator([(toys.random_model("transformer"), toys.vocabulary())], SearchConfig())
+    for text in "Hello", ["Hello"]:
+        with pytest.raises(CpccError, match=r"conversation\(\)"):
+            translator.translate(text)
+    with pytest.raises(CpccError, match="path of a file, not a dict"):
+        translator.steered(glossary={"lamp": "Leuchte"})

@@ -12,7 +12,7 @@ from typing import Any
 from cpcc.data.fields import column_name, text_field
 from cpcc.data.formats.language_check import identify_language
 from cpcc.data.formats.tables import Row, is_blank
-from cpcc.data.languages import COMMON_LANGUAGES, language_of, without_variety
+from cpcc.data.languages import COMMON_LANGUAGES, language_called, language_of, without_variety
 from cpcc.data.text import MAX_LINE_CHARACTERS
 from cpcc.errors import CpccError
 from cpcc.notices import notice
@@ -72,7 +72,8 @@ class Sides:
         # Only where nothing is headed as the target, and each row's source is in the same language.
         references = () if {"language", "source_language"} & set(names) else ("ref", "reference")
         last = [self.unnamed[1] if name in references else a for a, name in zip(loose, names, strict=True)]
-        for languages in (codes, plain, loose, last):
+        called = [code or language_called(name) for code, name in zip(codes, names, strict=True)]
+        for languages in (codes, plain, loose, last, called):
             if self._are_enough(languages):
                 return _by_place({language: languages.index(language) for language in languages if language})
         return None

@@ -79,7 +79,7 @@ def read_glossaries(path: Path, directions: Collection[str]) -> dict[str, Glossa
         wanted = pairs_of(directions)
         raise CpccError(
             f"{path} has no term in both {_either(wanted)}. A glossary is a table whose "
-            f"header names each column's language by its code, as in {','.join(languages_among(wanted))}."
+            f"header names each column's language, as in {','.join(languages_among(wanted))}."
         )
     return glossaries
 
@@ -132,6 +132,8 @@ def _limited(pairs: Iterator[tuple[str, str]], path: Path) -> list[Pair]:
 
 
 def _existing(name: str | Path) -> Path:
+    if not isinstance(name, str | Path):
+        raise CpccError(f"a glossary or memory is the path of a file, not a {type(name).__name__}.")
     if not (path := Path(name).expanduser()).is_file():
         raise CpccError(f"{path} is not a file.")
     return path

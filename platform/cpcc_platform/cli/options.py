@@ -3,8 +3,6 @@
 import argparse
 from typing import Any
 
-from cpcc.systems import SYSTEMS
-
 type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
@@ -99,4 +97,3 @@ def add_job_options(parser: argparse.ArgumentParser, workers: str) -> None:
     add_root(parser)
     add_set(parser)
     parser.add_argument("--workers", type=positive, metavar="N", help=workers)
-    parser.epilog = f"Systems: {', '.join(SYSTEMS)}. The default is cpcc."

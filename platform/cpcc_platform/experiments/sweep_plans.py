@@ -85,7 +85,7 @@ def plan_sweep(
         sweep(
             {key: _replanned(b, as_in_format_1(b.config, "finetune", replaced)) for key, b in bases.items()}
         )
-        for replaced in FORMAT_1_READINGS
+        for replaced in FORMAT_1_READINGS["finetune"]
     )
     chosen = next((each for each in earlier if is_of_format_1(each.location, each.identity)), sweep(bases))
     run_location(root, name or chosen.location.name, chosen.identity)

@@ -10,6 +10,8 @@ from itertools import chain, zip_longest
 import pytest
 import toys
 
+from cpcc.errors import CpccError
+from cpcc.spec import load_spec
 from cpcc_platform import cli
 
 DIALOGUES = toys.dialogues("test")[:3]
@@ -155,3 +157,10 @@ def test_an_output_that_would_lose_something_is_refused(cpcc, tmp_path, monkeypa
     monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
     with pytest.raises(SystemExit, match=r"--output out\.txt: a submitted job"):
         cpcc("translate", "-", "--output", "out.txt")
+
+
+def test_a_folder_in_place_of_the_file_or_a_run_in_place_of_its_model_gets_advice(trained, cpcc):
+    with pytest.raises(SystemExit, match="Give the model first"):
+        cpcc("translate", trained)
+    with pytest.raises(CpccError, match=f"A run's model is {trained}"):
+        load_spec(trained.parent)

@@ -126,6 +126,8 @@ def _local_file(name: str) -> Iterator[Path]:
 
 
 def _read(path: Path, direction: str | None, columns: dict[str, str]) -> list[Dialogue]:
+    if path.is_dir():
+        raise CpccError(f"{path} is a folder. Give the model first, and then the file to translate.")
     if direction:
         numbered = enumerate(read_sentences(path), 1)
         lines = (

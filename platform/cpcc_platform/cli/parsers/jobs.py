@@ -22,7 +22,8 @@ def _register_training(commands: Commands) -> None:
         commands, "train:demo", "Run the whole job on a small synthetic English-German sample."
     )
     options.add_job_options(demo, WORKERS)
-    demo.set_defaults(name="demo", json=False)
+    demo.add_argument("--name", default="demo", help="the run's name (default: %(default)s)")
+    demo.set_defaults(json=False)
 
     about = "Clean and pack parallel text, and check and store dialogues. Training does this if needed."
     _add_inputs(add_command(commands, "train:prepare", about), "ignored: Ray Data uses every CPU")
@@ -67,14 +68,17 @@ def _register_study(commands: Commands) -> None:
         "--data", type=Path, default=Path("data"), metavar="DIR", help="holds the recipe's corpora"
     )
     _add_data_options(parser)
-    parser.add_argument("--systems", nargs="+", metavar="NAME", help="in place of the recipe's")
+    parser.add_argument(
+        "--systems", nargs="+", metavar="NAME", help=f"in place of the recipe's: {', '.join(SYSTEMS)}"
+    )
     parser.add_argument("--seeds", nargs="+", type=int, metavar="N", help="in place of the recipe's")
 
 
 def _add_inputs(parser: argparse.ArgumentParser, workers: str) -> None:
     options.add_job_options(parser, workers)
     parser.add_argument(
-        "--recipe", help="small, t5, nllb, paper, paper-big, demo or a YAML file (default: base, for a GPU)"
+        "--recipe",
+        help="tiny, small, t5, nllb, paper, paper-big, demo or a YAML file (default: base, for a GPU)",
     )
     _add_data_options(parser)
 
