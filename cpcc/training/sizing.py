@@ -26,12 +26,26 @@ COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 3e14}
 
 def starting_progress(stage: Stage, model: Transformer, resumed: Progress | None) -> Progress:
     """Rounding differs between the paths, so a resumed run stays on its own where the machines allow."""
-    work = stage.steps * stage.batch_tokens * sum(parameter.numel() for parameter in model.parameters())
-    progress = resumed or Progress(compiled=work > COMPILE_FROM_WORK[model.device.type], bfloat16=True)
+    progress = resumed or Progress(compiled=False, bfloat16=True)
     is_native = all(workers.gather(hardware.has_bfloat16(model.device)))
-    progress.compiled = progress.compiled if stage.compile is None else stage.compile
     progress.bfloat16 = progress.bfloat16 and is_native if stage.bfloat16 is None else stage.bfloat16
+    if stage.compile is not None:
+        progress.compiled = stage.compile
+    elif not resumed:
+        progress.compiled = _is_worth_compiling(stage, model, progress.bfloat16)
     return progress
+
+
+def _is_worth_compiling(stage: Stage, model: Transformer, bfloat16: bool) -> bool:
+    """Rows with cues are so loose that repacking them, which compiled layers rule out, gains more."""
+    work = stage.steps * stage.batch_tokens * sum(parameter.numel() for parameter in model.parameters())
+    repacks_cues = model.spec.cues and may_repack(model.device, bfloat16)
+    return work > COMPILE_FROM_WORK[model.device.type] and not repacks_cues
+
+
+def may_repack(device: torch.device, bfloat16: bool) -> bool:
+    """Whether shapes may vary. A GPU replays graphs, and in bfloat16 a CPU builds kernels for each shape."""
+    return device.type == "cpu" and not bfloat16
 
 
 def feed_for(stage: Stage, spec: ModelSpec, device: torch.device) -> Feed:

@@ -8,6 +8,7 @@ import torch
 import toys
 
 from cpcc import hardware
+from cpcc.data.wording.cues import KnownCues
 from cpcc.errors import CpccError
 from cpcc.graphs import Recorder
 from cpcc.training import checkpoint, fast_path, loop, sizing, update, workers
@@ -165,3 +166,13 @@ def test_an_earlier_graph_still_follows_the_seed_after_a_capture_has_failed():
         replay()
         draws.append(drawn.tolist())
     assert draws[0] == draws[2] != draws[1]
+
+
+@pytest.mark.parametrize(
+    ("has_cues", "bfloat16", "compiled"), [(False, False, True), (True, True, True), (True, False, False)]
+)
+def test_a_long_run_is_compiled_unless_it_can_repack_rows_with_cues(has_cues, bfloat16, compiled):
+    cues = KnownCues(common_words={}, address={}, pronouns={}) if has_cues else None
+    model, stage = toys.random_model("cpcc", cues=cues), toys.stage_with(steps=10**9, bfloat16=bfloat16)
+    assert sizing.starting_progress(stage, model, None).compiled == compiled
+    assert not sizing.starting_progress(toys.stage_with(bfloat16=bfloat16), model, None).compiled
