@@ -13,6 +13,8 @@ from cpcc.model.streams import to_batch
 from cpcc.model.transformer import Draw, Transformer
 
 CPU_BATCH_SIZE, GPU_BATCH_SIZE = 16, 32
+ALIKE_TOKENS = 12
+"""Sources whose lengths are this close share batches. Cues make those lengths differ from the targets'."""
 SCORED_TOGETHER = 128
 """Tokens. A whole batch's logits are so large that mapping their memory takes as long as their softmax."""
 
@@ -26,8 +28,13 @@ def measure(
     As in training, a message or reference that is longer than a row counts for nothing.
     """
     built = [examples.to_learn(message) for message in messages]
-    lengths = [max(len(each["source"]) - model.spec.cue_tokens, len(each["target"])) for each in built]
-    order = [i for i in np.argsort(lengths) if lengths[i] <= model.spec.row_tokens]
+    lengths = [(len(each["source"]), len(each["target"])) for each in built]
+    order = [
+        number
+        for number, (source, target) in enumerate(lengths)
+        if max(source - model.spec.cue_tokens, target) <= model.spec.row_tokens
+    ]
+    order.sort(key=lambda number: (lengths[number][0] // ALIKE_TOKENS, lengths[number][1]))
     names = ["tokens", "loss", *(f"kl_{name}" for name in model.latent_names)]
     sums = np.zeros((len(names), len(messages)))
     size = CPU_BATCH_SIZE if model.device.type == "cpu" else GPU_BATCH_SIZE
