@@ -102,12 +102,11 @@ class Sentences:
     def _searched(self, message: Message, sentence: Slotted, cues: Cues, count: int) -> Job[list[Candidate]]:
         """Rivals cost time, so more than `count` are sought only once a result has shown a fault."""
         checks_numbers = not self.examples.plain and any(map(str.isdecimal, sentence.sentence.text))
-        form = cues.form if self.steering.formality else self.examples.unusual_form(cues, self.turn)
         wanted = min(count, self.beam_size)
         (found,) = yield [Request(message, sentence, cues, wanted)]
         candidates, has_fault, turn = [], False, self.turn
         for written, score in found:
-            penalty = FORM_PENALTY * self._has_wrong_form(written, form)
+            penalty = FORM_PENALTY * self._has_wrong_form(written, cues.form)
             if checks_numbers and disagreements(
                 sentence.text, turn.source_language, written, turn.target_language
             ):

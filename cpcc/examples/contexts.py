@@ -13,7 +13,7 @@ from cpcc.data.cleaning import normalize
 from cpcc.data.dialogues import Dialogue, Turn
 from cpcc.data.vocabulary import CLS, END, SEP, Vocabulary
 from cpcc.data.wording.cues import Cues, history_cues, text_in
-from cpcc.data.wording.grammar import Form, grammar_of
+from cpcc.data.wording.grammar import grammar_of
 from cpcc.data.wording.slots import Slotted, readable
 from cpcc.data.wording.spans import MARK, Marked, mark_spans
 from cpcc.examples.history import History
@@ -117,11 +117,6 @@ class Examples:
             return Cues()
         return history_cues(message.turn, message.history, sentence, self.spec.cues)
 
-    def unusual_form(self, cues: Cues, turn: Turn) -> Form | None:
-        """The cue's form of address, unless the model would choose it anyway."""
-        usual = self.spec.cues and self.spec.cues.address.get(turn.target_language)
-        return cues.form if cues.form != usual else None
-
     def has_room(self, cues: Cues, turn: Turn) -> bool:
         return sum(map(len, self._written(cues, turn))) <= self.spec.cue_tokens
 
@@ -137,7 +132,9 @@ class Examples:
             partial(_turn_tokens, self.vocabulary, language=language, plain=False)
             for language in (turn.source_language, turn.target_language)
         )
-        grammar, form = grammar_of(turn.target_language), self.unusual_form(cues, turn)
+        # The usual form of address needs no cue.
+        usual = self.spec.cues and self.spec.cues.address.get(turn.target_language)
+        grammar, form = grammar_of(turn.target_language), cues.form if cues.form != usual else None
         words = form and grammar.address[form].words, cues.gender and grammar.genders[cues.gender].words
         pairs = [[SEP, *source(pair.source), CLS, *target(pair.target)] for pair in cues.pairs]
         return [[SEP, *target(text)] for text in words if text] + pairs

@@ -131,6 +131,19 @@ def test_a_memory_of_dialogues_is_held_to_the_limit(file, monkeypatch):
         taught().steered(memory=memory)
 
 
+@pytest.mark.parametrize(
+    ("third", "reader", "expected"),
+    [
+        ("Hast du Zeit?", "Haben Sie Zeit?", "Haben Sie das?"),
+        ("Haben Sie Zeit?", "Hast du Zeit?", "Hast du das?"),
+    ],
+)
+def test_a_close_rival_in_the_readers_form_wins_over_a_third_speakers(third, reader, expected):
+    history = [Turn("Uwe", "de", "en", third, "Free?"), Turn("customer", "de", "en", reader, "Free?")]
+    wrong = ({"Haben Sie das?", "Hast du das?"} - {expected}).pop()
+    assert taught(lambda _: [(-1.0, wrong), (-1.5, expected)])("Got it?", history) == expected
+
+
 def test_a_close_rival_in_the_form_that_was_asked_for_wins():
     translator = taught(lambda text: [(-1.0, "Haben Sie das?"), (-2.0, "Hast du das?")])
     assert translator.steered(formality="informal")("Got it?") == "Hast du das?"
