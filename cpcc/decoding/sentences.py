@@ -91,7 +91,12 @@ class Sentences:
             return remembered
         terms = self._terms(text)
         cues = self._with_wording(cues, text, terms)
-        found = yield from self._searched(message, sentence, cues, self.beam_size if terms else count)
+        wanted = self.beam_size if terms else count
+        found = yield from self._searched(message, sentence, cues, wanted)
+        # The model may have taken the wrong form from a cue, such as another speaker's sentence.
+        fitting = tuple(pair for pair in cues.pairs if not self._has_wrong_form(pair.target, cues.form))
+        if fitting != cues.pairs and self._has_wrong_form(found[0].translation, cues.form):
+            found = yield from self._searched(message, sentence, cues._replace(pairs=fitting), wanted)
         if obeying := [each for each in found if not self._disobeyed(terms, each.translation)]:
             return obeying[:count]
         slotted = Slotted.of(

@@ -77,10 +77,10 @@ def test_a_translation_obeys_with_any_form_of_the_term(language, term, obeying, 
 
 
 def test_the_model_reads_the_users_cues_before_the_historys(file):
-    history = [Turn("customer", "de", "en", "Hast du mein Konto?", "Do you have my account?")]
+    history = [Turn("customer", "de", "en", "Wo ist mein Konto?", "Where is my account?")]
     memory = file("en\tde\nIs the account new?\tIst der Zugang neu?\nNothing alike\tNichts\n", "memory.tsv")
     assert taught().steered(file(TERMS), "formal", memory)("Is the account old?", history) == (
-        "Is the account old? | account = Kundenkonto | Do you have my account? = Hast du mein Konto? "
+        "Is the account old? | account = Kundenkonto | Where is my account? = Wo ist mein Konto? "
         "| Is the account new? = Ist der Zugang neu?"
     )
 
@@ -142,6 +142,13 @@ def test_a_close_rival_in_the_readers_form_wins_over_a_third_speakers(third, rea
     history = [Turn("Uwe", "de", "en", third, "Free?"), Turn("customer", "de", "en", reader, "Free?")]
     wrong = ({"Haben Sie das?", "Hast du das?"} - {expected}).pop()
     assert taught(lambda _: [(-1.0, wrong), (-1.5, expected)])("Got it?", history) == expected
+
+
+def test_a_cue_that_brings_the_wrong_form_is_dropped():
+    history = [Turn("Uwe", "de", "en", "Hast du mein Geld?", "Do you have my money?")]
+    history.append(Turn("customer", "de", "en", "Können Sie helfen?", "Can you help?"))
+    translator = taught(lambda text: [(0.0, "Dein Geld" if "Hast du" in text else "Das ist Ihr Geld")])
+    assert translator("It is your money", history) == "Das ist Ihr Geld" and len(translator.batches) > 1
 
 
 def test_a_close_rival_in_the_form_that_was_asked_for_wins():
