@@ -27,7 +27,7 @@ def repacked(batch: Arrays) -> Arrays:
     lengths = np.array([[len(values) for values in example.values()] for example in examples])
     is_sentence = np.array([name in ("source", "target") for name in batch])
     # A row is at least as wide as the longest example, so any more rows would be partly empty.
-    most_rows = (lengths.sum(0) // lengths.max(0))[is_sentence].min()
+    most_rows = int((lengths.sum(0) // lengths.max(0))[is_sentence].min())
     rows_as_wide_as_now = math.ceil(filled * len(batch["source"]))
     count = min(most_rows, max(rows_as_wide_as_now, len(examples) // EXAMPLES_PER_ROW))
     rows = _evenly(lengths / lengths.mean(0) * np.where(is_sentence, 1, CONTEXT_WEIGHT), count)
