@@ -13,7 +13,7 @@ from cpcc.model.folder import load_model, save_model
 from cpcc.model.streams import to_batch
 from cpcc.spec import Variant
 from cpcc.systems import SYSTEMS
-from cpcc.training import adapters, checkpoint, fast_path, loop
+from cpcc.training import adapters, checkpoint, fast_path, loop, update
 from cpcc.training.objective import Objective
 
 pytestmark = pytest.mark.integration
@@ -118,6 +118,7 @@ def test_the_loop_holds_the_frozen_weights_once_even_just_after_a_checkpoint(tmp
 
 @pytest.mark.parametrize("rank", [None, 2])
 def test_recomputing_and_replaying_change_no_weight(rank, start, tmp_path, monkeypatch):
+    monkeypatch.setattr(update, "repacked", lambda arrays: arrays)  # Graphs keep the rows as they are.
     run(tmp_path / "plain", start, lora_rank=rank)
     monkeypatch.setattr(loop, "FastPath", lambda *_: fast_path.FastPath(False, True, True))
     monkeypatch.setattr(fast_path, "Recorder", lambda: toys.Recorder(lambda function: function))
