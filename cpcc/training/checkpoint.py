@@ -32,6 +32,8 @@ class Progress(BaseModel):
     format_version: Literal[1] = 1
     compiled: bool
     bfloat16: bool
+    may_repack: bool = False
+    """Format 1 lacks it, and goes on with fixed rows, on which dropout falls as it would have."""
     step: int = 0
     seconds: float = 0.0
     """Spent on training and validation, over every start."""

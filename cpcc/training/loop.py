@@ -156,6 +156,7 @@ def _set_up(
     precision = "bfloat16" if progress.bfloat16 else "float32"
     _say(f"training on {devices}, in {precision}, with torch {torch.__version__}")
     updater = Updater(model, stage, progress.bfloat16)
+    updater.repacks &= progress.may_repack
     if resume:
         updater.load_state_dict(checkpoint.load_state(resume))
     updates = _updates(host, sizing.feed_for(stage, training.spec, device), range(progress.step, stage.steps))

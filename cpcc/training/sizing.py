@@ -26,7 +26,7 @@ COMPILE_FROM_WORK = {"cpu": 4e13, "cuda": 3e14}
 
 def starting_progress(stage: Stage, model: Transformer, resumed: Progress | None) -> Progress:
     """Rounding differs between the paths, so a resumed run stays on its own where the machines allow."""
-    progress = resumed or Progress(compiled=False, bfloat16=True)
+    progress = resumed or Progress(compiled=False, bfloat16=True, may_repack=True)
     is_native = all(workers.gather(hardware.has_bfloat16(model.device)))
     progress.bfloat16 = progress.bfloat16 and is_native if stage.bfloat16 is None else stage.bfloat16
     if stage.compile is not None:
