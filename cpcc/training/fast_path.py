@@ -44,8 +44,7 @@ def switch_on(updater: Updater, wanted: FastPath, micro_batches: dict[int, Array
     """
     if not any(wanted):
         return wanted
-    state, repacked = updater.state_dict(), updater.repacks
-    updater.repacks = False  # Every part needs fixed shapes.
+    state = updater.state_dict()
     for arrays in list(micro_batches.values())[:1]:
         updater.load(arrays)
     compiled = wanted.compile and _passes("compile", lambda: _compile(updater))
@@ -55,7 +54,6 @@ def switch_on(updater: Updater, wanted: FastPath, micro_batches: dict[int, Array
     if wanted.cuda_graphs:
         graphs, exchange = _record(updater, wanted.capture_exchange and workers.count() > 1, state)
     updater.load_state_dict(state)
-    updater.repacks = repacked and not (compiled or graphs)
     return FastPath(compiled, graphs, exchange)
 
 

@@ -156,7 +156,6 @@ def _set_up(
     precision = "bfloat16" if progress.bfloat16 else "float32"
     _say(f"training on {devices}, in {precision}, with torch {torch.__version__}")
     updater = Updater(model, stage, progress.bfloat16)
-    updater.repacks &= progress.may_repack
     if resume:
         updater.load_state_dict(checkpoint.load_state(resume))
     updates = _updates(host, sizing.feed_for(stage, training.spec, device), range(progress.step, stage.steps))
@@ -164,6 +163,7 @@ def _set_up(
     graphs = stage.cuda_graphs and device.type == "cuda"
     path = switch_on(updater, FastPath(progress.compiled, graphs, graphs and stage.capture_exchange), first)
     progress.compiled = path.compile
+    updater.repacks = progress.may_repack and sizing.may_repack(device, progress.bfloat16) and not any(path)
     _say(f"using {path}")
     return progress, updater, chain([first], updates)
 

@@ -16,7 +16,6 @@ from cpcc.training.adapters import unfrozen
 from cpcc.training.gradients import Gradients
 from cpcc.training.objective import Objective
 from cpcc.training.optimizer import build_optimizers, learning_rate
-from cpcc.training.sizing import may_repack
 
 
 class Parts(NamedTuple):
@@ -40,8 +39,8 @@ class Updater:
         self.gradients = Gradients(model, len(self._objective.names))
         self._optimizers = build_optimizers(model, stage, bfloat16)
         self._batch: Batch = {}
-        self.repacks = may_repack(model.device, bfloat16)
-        """Whether to cut the padding out of each micro-batch."""
+        self.repacks = False
+        """Whether to cut the padding out of each micro-batch. The fast path needs its fixed shapes."""
         self._totals = torch.zeros_like(self.gradients.sums, dtype=torch.float64)
         self.parts = Parts(self.add_micro_batch, self._add_and_exchange, self._apply)
 
