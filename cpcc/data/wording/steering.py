@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -132,7 +133,7 @@ def _limited(pairs: Iterator[tuple[str, str]], path: Path) -> list[Pair]:
 
 
 def _existing(name: str | Path) -> Path:
-    if not isinstance(name, str | Path):
+    if not isinstance(name, str | PathLike):
         raise CpccError(f"a glossary or memory is the path of a file, not a {type(name).__name__}.")
     if not (path := Path(name).expanduser()).is_file():
         raise CpccError(f"{path} is not a file.")
